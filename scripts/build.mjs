@@ -1,0 +1,64 @@
+// Bundles src/ into dist/. CommonJS, because execa's dependencies fail in an ESM bundle.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { readFileSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+/** The SDK builds Ajv at start-up to check answers to elicitations, which this server never sends. */
+const withoutAjv = {
+  name: 'without-ajv',
+  setup(bundler) {
+    bundler.onLoad({ filter: /validation[/\\]ajv-provider\.js$/ }, () => ({
+      contents: 'export class AjvJsonSchemaValidator {}',
+    }));
+  },
+};
+
+/** esbuild 0.28 forgets to initialise a lazily loaded zod for code that reaches it by this second name. */
+const oneZod = {
+  name: 'one-zod',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^zod\/v4$/ }, ({ kind, resolveDir }) => bundler.resolve('zod', { kind, resolveDir }));
+  },
+};
+
+const options = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  format: 'cjs',
+  minify: true,
+  lineLimit: 200,
+  mainFields: ['module', 'main'],
+  // Code that runs through vm.Script has no import().
+  supported: { 'dynamic-import': false },
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  logLevel: 'warning',
+};
+
+rmSync('dist', { recursive: true, force: true });
+await build({ ...options, entryPoints: ['src/server.ts'], plugins: [withoutAjv, oneZod] });
+
+const buildId = createHash('sha256').update(readFileSync('dist/server.cjs')).digest('hex').slice(0, 12);
+await build({
+  ...options,
+  entryPoints: { 'ccg-mcp': 'src/launcher.ts' },
+  define: { BUILD_ID: JSON.stringify(buildId) },
+  banner: { js: '#!/usr/bin/env node' },
+});
+
+// One handshake writes the code cache, and shows that the bundle runs.
+const initialize = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'build', version: '0' } };
+const input = [{ method: 'initialize', params: initialize }, { method: 'tools/list' }]
+  .map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`)
+  .join('');
+const answers = execFileSync(process.execPath, ['dist/ccg-mcp.cjs'], {
+  input,
+  encoding: 'utf8',
+  env: { CCG_HOME: 'dist' },
+});
+if (!answers.includes('"coder"')) throw new Error(`The built server did not list its tools: ${answers}`);

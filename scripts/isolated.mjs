@@ -1,0 +1,32 @@
+// Runs a command with an empty environment and a throwaway HOME, so that no real key, login or setting is in reach.
+// It first installs the pinned CLIs that tests, benchmarks and the demo drive, and builds the server.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+function run(command, args, options) {
+  return spawnSync(command, args, { stdio: 'inherit', ...options }).status ?? 1;
+}
+
+function installClis() {
+  const stamp = 'tests/clis/node_modules/.installed';
+  const lock = readFileSync('tests/clis/package-lock.json', 'utf8');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
+  console.error('Installing the pinned CLIs into tests/clis (about 1 GB, once).');
+  if (run('npm', ['ci'], { cwd: 'tests/clis' }) !== 0) process.exit(1);
+  writeFileSync(stamp, lock);
+}
+
+installClis();
+if (run(process.execPath, ['scripts/build.mjs']) !== 0) process.exit(1);
+
+// Not in /tmp, where Codex's sandbox allows writes, and not in the checkout, which is a git repository.
+const home = mkdtempSync('/var/tmp/ccg-');
+const path = [resolve('node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
+const [command, ...args] = process.argv.slice(2);
+process.on('SIGINT', () => {}); // The command gets it too; we stay to clean up.
+process.exitCode = run(command, args, { env: { HOME: home, PATH: path, LANG: 'C.UTF-8', CCG_ISOLATED: '1' } });
+rmSync(home, { recursive: true, force: true, maxRetries: 3 });

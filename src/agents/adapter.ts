@@ -1,0 +1,117 @@
+import type { AgentSettings, Config, SandboxLevel } from '../config/schema';
+import type { Exit } from '../process/start';
+import type { StopSignal } from '../process/tree';
+import type { Command, Environment } from '../process/windows';
+import type { Failure } from './failure';
+
+export interface TurnRequest {
+  prompt: string;
+  /** An existing folder, by its real path. */
+  cwd: string;
+  sandbox: SandboxLevel;
+  /** False takes the shell away, where the CLI cannot confine it. */
+  shell: boolean;
+  sessionId?: string;
+  model?: string;
+  backend?: string;
+  images?: string[];
+  profile?: string;
+  requireGit?: boolean;
+  idleMs: number;
+  maxRetries: number;
+}
+
+/** What every CLI's output is translated into. All but `notice` and `warning` are signs of life. */
+export type AgentEvent =
+  | { type: 'session'; id: string }
+  | { type: 'alive' }
+  /** A whole message replaces the answer so far; a delta adds to it. */
+  | { type: 'message' | 'delta'; text: string }
+  /** Without an id, no `tool_end` will follow. */
+  | { type: 'tool_start'; id?: string; label?: string }
+  | { type: 'tool_end'; id: string }
+  /** The CLI met an error and is retrying by itself. */
+  | { type: 'notice'; failure: Failure }
+  | { type: 'warning'; text: string }
+  | { type: 'end'; failure?: Failure };
+
+/** Translates the output of one process. None of these may throw, whatever they are given. */
+export interface OutputReader {
+  event(json: unknown): AgentEvent[];
+  /** Undefined for an ordinary line, which is then kept for error reports. */
+  stderr(line: string): AgentEvent[] | undefined;
+  /** The event as the transcript keeps it, without tool output. Undefined leaves it out. */
+  record(json: unknown): unknown;
+  /** Explains a process that has ended, given the failure that its terminal event reported, if any. */
+  explain(exit: Exit, stderr: string, reported: Failure | undefined): Failure | undefined;
+}
+
+export interface LaunchContext {
+  config: Config;
+  /** How to start the installed CLI. */
+  program: Command;
+  /** What the worker may inherit from us. */
+  inherited: Environment;
+  /** A private folder that lasts as long as the process. */
+  scratchDir: string;
+}
+
+export interface Launch extends Command {
+  env: Environment;
+  input: string;
+  /** Files that must exist first, by absolute path. */
+  files?: Record<string, string | { copyOf: string }>;
+  warnings?: string[];
+}
+
+export interface TurnFacts {
+  isNewSession: boolean;
+  completed: boolean;
+  usedTool: boolean;
+}
+
+/** One CLI. An adapter only translates: it never spawns, waits or retries. */
+export interface Adapter {
+  /** The tool's name, and its table in the config. */
+  name: string;
+  cli: string;
+  installCommand: string;
+  authAdvice: string;
+  maxPromptChars: number;
+  /** This vendor's variables, which the other agents do not get. */
+  ownVariables?: RegExp;
+  stopSignal: StopSignal;
+  settings(config: Config): AgentSettings;
+  /** Refuses a request that cannot work, before anything is queued or spawned. */
+  check?(request: TurnRequest, config: Config): Failure | undefined;
+  launch(request: TurnRequest, context: LaunchContext): Launch | Failure;
+  reader(request: TurnRequest): OutputReader;
+  /** Whether the session that the CLI announced still holds its history. */
+  canResume(facts: TurnFacts): boolean;
+}
+
+/** Keeps a leading `/name` from running as a slash command. */
+export const asPlainText = (prompt: string): string => (prompt.startsWith('/') ? ` ${prompt}` : prompt);
+
+export const TRUNCATED = '[truncated]';
+
+/** A copy of a JSON object with the named fields, where it has them, replaced by a marker. */
+export function truncateFields(value: unknown, ...fields: string[]): Record<string, unknown> {
+  const entries = Object.entries(value ?? {});
+  return Object.fromEntries(entries.map(([key, item]) => [key, item && fields.includes(key) ? TRUNCATED : item]));
+}
+
+/** Names a tool call for a person: the tool, and the argument that says most. */
+export function describeTool(name: string, input: Record<string, unknown> = {}): string {
+  const subject = input.command ?? input.file_path ?? input.pattern ?? input.dir_path;
+  return typeof subject === 'string' ? `${name}: ${subject}` : name;
+}
+
+export const SANDBOX_INSTALL_ADVICE =
+  'On Linux or WSL2, install bubblewrap and socat (apt install bubblewrap socat) and allow user namespaces.';
+
+/** Turns a command that failed because bubblewrap cannot run here into a warning. */
+export function brokenSandboxWarning(output: string): AgentEvent[] {
+  const reason = /^bwrap: .{1,200}/m.exec(output.slice(0, 1000))?.[0];
+  return reason ? [{ type: 'warning', text: `Commands cannot run (${reason}). ${SANDBOX_INSTALL_ADVICE}` }] : [];
+}

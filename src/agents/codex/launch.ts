@@ -1,0 +1,70 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, extname, join } from 'node:path';
+import type { Command } from '../../process/windows';
+import type { Launch, LaunchContext, TurnRequest } from '../adapter';
+import { disableMcpServers } from './user-config';
+
+/** stdout is silent while the model streams, so these log lines are the only sign of life. */
+const LIVENESS_LOG = 'codex_otel.log_only=info';
+
+export function launchCodex(request: TurnRequest, { config, program, inherited, scratchDir }: LaunchContext): Launch {
+  const env = { ...inherited, ...config.codex.env };
+  const model = request.model || config.codex.model;
+  // The CLI splits an image's path at commas.
+  const images = (request.images ?? []).map((path, index) => ({
+    path,
+    passed: path.includes(',') ? join(scratchDir, `image-${index}${extname(path).replaceAll(',', '')}`) : path,
+  }));
+  const overrides = [
+    // Any other policy lets an automatic reviewer approve a write under read-only.
+    'approval_policy="never"',
+    'features.unbounded_connection_retries=false',
+    // Servers run outside the sandbox, and one of them may be this server.
+    ...disableMcpServers(request, env),
+    'features.plugins=false',
+    'features.apps=false',
+  ];
+  const confined = request.sandbox !== 'danger-full-access';
+  if (confined) overrides.push('sandbox_workspace_write.writable_roots=[]', 'features.hooks=false', 'notify=[]');
+
+  const { file, args } = skipLauncher(program);
+  return {
+    file,
+    args: [
+      ...args,
+      ...['exec', '--json', '--sandbox', request.sandbox, '--cd', request.cwd],
+      ...overrides.flatMap((override) => ['-c', override]),
+      // A command that the user once chose to "always allow" runs outside the sandbox.
+      ...(confined ? ['--ignore-rules'] : []),
+      ...(request.requireGit ? [] : ['--skip-git-repo-check']),
+      ...(model ? [`--model=${model}`] : []),
+      ...(request.profile ? [`--profile=${request.profile}`] : []),
+      ...images.map(({ passed }) => `--image=${passed}`),
+      ...(request.sessionId ? ['resume', request.sessionId] : []),
+      '-',
+    ],
+    env: { ...env, RUST_LOG: `${env.RUST_LOG || 'error'},${LIVENESS_LOG}`, NO_COLOR: '1' },
+    input: request.prompt,
+    files: Object.fromEntries(
+      images.filter(({ path, passed }) => path !== passed).map(({ path, passed }) => [passed, { copyOf: path }]),
+    ),
+  };
+}
+
+/** The npm package's script only starts a native binary, and costs a Node start-up to do it. */
+function skipLauncher(program: Command): Command {
+  const [script] = program.args;
+  if (!script || !/@openai[/\\]codex[/\\]bin[/\\]codex\.js$/.test(script)) return program;
+  try {
+    const manifest = createRequire(script).resolve(`@openai/codex-${process.platform}-${process.arch}/package.json`);
+    const vendor = join(dirname(manifest), 'vendor');
+    const name = process.platform === 'win32' ? 'codex.exe' : 'codex';
+    const file = readdirSync(vendor)
+      .map((target) => join(vendor, target, 'bin', name))
+      .find(existsSync);
+    return file ? { file, args: [] } : program;
+  } catch {
+    return program; // Another layout: the launcher knows its own.
+  }
+}

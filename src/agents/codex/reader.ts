@@ -1,0 +1,109 @@
+import * as z from 'zod';
+import { type AgentEvent, brokenSandboxWarning, type OutputReader, truncateFields } from '../adapter';
+import { apiFailure, type Failure, invalidInput, sessionNotFound } from '../failure';
+
+const item = z.object({
+  id: z.string().optional(),
+  type: z.string(),
+  text: z.string().optional(),
+  message: z.string().optional(),
+  command: z.string().optional(),
+  aggregated_output: z.string().nullish(),
+  exit_code: z.number().nullish(),
+  changes: z.array(z.object({ path: z.string() })).catch([]),
+});
+
+const codexEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
+  z.object({ type: z.enum(['item.started', 'item.updated', 'item.completed']), item }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({ type: z.literal('turn.started') }),
+  z.object({ type: z.literal('turn.completed') }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }).catch({ message: 'Failed.' }) }),
+]);
+
+const TOOL_ITEMS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'web_search', 'collab_tool_call']);
+const LOG_START = /^\S+\s+INFO .*?codex_otel\.log_only:/;
+
+export function codexReader(): OutputReader {
+  let insideLogEntry = false;
+  return {
+    event: translate,
+    stderr(line) {
+      const starts = LOG_START.test(line.slice(0, 300));
+      if (!starts && !insideLogEntry) return undefined;
+      // A tool's entry spans as many lines as its output. Entries name the account, so none is kept.
+      const isToolResult = insideLogEntry || line.includes('event.name="codex.tool_result"');
+      insideLogEntry = isToolResult && !line.includes(' event.timestamp=');
+      return starts ? fromLogEntry(line) : [];
+    },
+    record(json) {
+      const { item } = json as { item?: unknown };
+      return item ? { ...(json as object), item: truncateFields(item, 'aggregated_output', 'result') } : json;
+    },
+    explain: (_exit, stderr, reported) => reported ?? startFailure(stderr),
+  };
+}
+
+function translate(json: unknown): AgentEvent[] {
+  const event = codexEvent.safeParse(json).data;
+  if (!event) return [];
+  switch (event.type) {
+    case 'thread.started':
+      return [{ type: 'session', id: event.thread_id }];
+    case 'turn.started':
+      return [{ type: 'alive' }];
+    case 'error':
+      // Never a verdict: a fatal one is repeated by turn.failed.
+      return [{ type: 'notice', failure: toFailure(event.message) }];
+    case 'turn.completed':
+      return [{ type: 'end' }];
+    case 'turn.failed':
+      return [{ type: 'end', failure: toFailure(event.error.message) }];
+    default:
+      return fromItem(event.item, event.type === 'item.completed');
+  }
+}
+
+function fromItem(found: z.infer<typeof item>, completed: boolean): AgentEvent[] {
+  if (found.type === 'agent_message') return [{ type: 'message', text: found.text ?? '' }];
+  if (found.type === 'error') return [{ type: 'warning', text: found.message ?? 'Codex reported an error.' }];
+  if (!TOOL_ITEMS.has(found.type)) return [{ type: 'alive' }];
+  const id = found.id ?? found.type;
+  if (completed) {
+    return [{ type: 'tool_end', id }, ...brokenSandboxWarning((found.exit_code && found.aggregated_output) || '')];
+  }
+  const subject = found.command ?? found.changes.map(({ path }) => path).join(', ');
+  return [{ type: 'tool_start', id, label: subject ? `${found.command ? 'Shell' : 'Edit'}: ${subject}` : found.type }];
+}
+
+function fromLogEntry(line: string): AgentEvent[] {
+  const name = /event\.name="codex\.(\w+)"/.exec(line)?.[1];
+  // codex 0.177 prints no event for a command whose output looks like a denial, although it may have written.
+  if (name === 'tool_decision') return [{ type: 'tool_start' }];
+  const isStreaming = (name === 'sse_event' || name === 'websocket_event') && !line.includes('error.message=');
+  return isStreaming ? [{ type: 'alive' }] : [];
+}
+
+function toFailure(message: string): Failure {
+  if (/^Missing environment variable|log (?:out and sign )?in again/i.test(message)) {
+    return { kind: 'auth_required', message };
+  }
+  const status = /(?:unexpected status|last status:) (\d{3})\b/.exec(message)?.[1];
+  return apiFailure(message, status ? Number(status) : undefined);
+}
+
+function startFailure(stderr: string): Failure | undefined {
+  if (stderr.includes('no rollout found')) return sessionNotFound('Codex has no session with this id.');
+  if (stderr.includes('already has an active writer')) {
+    const suggestion = 'Wait for the other process to finish.';
+    return { kind: 'subprocess_error', message: 'Another process is using this session.', suggestion, transient: true };
+  }
+  if (stderr.includes('--skip-git-repo-check was not specified')) {
+    return invalidInput('cd is not in a git repository. Use one, or set skip_git_repo_check to true.');
+  }
+  const configFault = /Error loading config[\s\S]*/.exec(stderr)?.[0];
+  // Its further lines quote the file, which may hold a key.
+  const message = configFault?.split('\n', 2).join(' ');
+  return message ? { kind: 'config_error', message, suggestion: "Mend Codex's own config.toml." } : undefined;
+}

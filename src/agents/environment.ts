@@ -1,0 +1,27 @@
+import type { Config } from '../config/schema';
+import { configuredSecrets } from '../config/secrets';
+import type { Environment } from '../process/windows';
+import type { Adapter } from './adapter';
+import { ADAPTERS } from './registry';
+
+/** The host's own: its key, its backend, and the socket through which a process can post into its conversation. */
+const HOST_VARIABLES =
+  /^(?:ANTHROPIC_|CLAUDE(?!_CODE_GIT_BASH_PATH$)|CODER_|MCP_|OPENCODE|AI_AGENT$|COREPACK_ENABLE_AUTO_PIN$|NoDefaultCurrentDirectoryInExePath$|CODEX_(?:THREAD_ID|SANDBOX)|GEMINI_CLI_IDE_)/i;
+
+/** Our environment, less the host's variables and any that holds a token from our config. */
+export function hostFreeEnvironment(config: Config, source: Environment = process.env): Environment {
+  const secrets = new Set(configuredSecrets(config));
+  const kept = Object.entries(source).filter(([name, value = '']) => !HOST_VARIABLES.test(name) && !secrets.has(value));
+  return Object.fromEntries(kept);
+}
+
+/** What a worker inherits: nothing of the host's, and nothing of another vendor's. */
+export function inheritedEnvironment(adapter: Adapter, config: Config, source: Environment = process.env): Environment {
+  const hostFree = hostFreeEnvironment(config, source);
+  const owner = (name: string): Adapter | undefined =>
+    Object.values(ADAPTERS).find(({ ownVariables }) => ownVariables?.test(name));
+  const kept = Object.entries(source).filter(([name]) =>
+    owner(name) ? owner(name) === adapter && !HOST_VARIABLES.test(name) : name in hostFree,
+  );
+  return Object.fromEntries(kept);
+}

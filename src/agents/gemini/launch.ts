@@ -1,0 +1,75 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { asPlainText, type Launch, type LaunchContext, type TurnRequest } from '../adapter';
+import { guardEnvFiles } from './env-files';
+
+const READ_TOOLS = ['read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search', 'google_web_search'];
+const EDIT_TOOLS = ['write_file', 'replace'];
+
+const SYSTEM_POLICY_DIRS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/GeminiCli/policies',
+  win32: 'C:\\ProgramData\\gemini-cli\\policies',
+};
+
+export function launchGemini(request: TurnRequest, { config, program, inherited, scratchDir }: LaunchContext): Launch {
+  const { env, warnings } = guardEnvFiles(request.cwd, { ...inherited, ...config.gemini.env });
+  const policyFile = join(scratchDir, 'policy.toml');
+  const preloadFile = join(scratchDir, 'preload.cjs');
+  const { mode, rule } = permissions(request);
+  return {
+    file: program.file,
+    args: [
+      ...program.args,
+      ...['--output-format', 'stream-json', '--skip-trust', '--approval-mode', mode, '--admin-policy', policyFile],
+      ...(hasSystemPolicy() ? ['--policy', policyFile] : []),
+      // No server has this name, so none starts. Servers are unconfined, and one of them may be this one.
+      ...['--allowed-mcp-server-names', 'ccg-no-servers', '--extensions', 'none'],
+      `--model=${request.model || config.gemini.model || 'pro'}`,
+      ...(request.sessionId ? [`--resume=${request.sessionId}`] : []),
+    ],
+    env: {
+      ...env,
+      // Settings are read before --skip-trust applies, so a project's hooks stay off even in a trusted folder.
+      GEMINI_CLI_TRUST_WORKSPACE: 'false',
+      GEMINI_CLI_NO_RELAUNCH: '1',
+      NO_BROWSER: 'true',
+      NO_COLOR: '1',
+      NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preloadFile)}`.trim(),
+      // Each API error leaves a world-readable report, with the prompt, in the temp folder.
+      TMPDIR: scratchDir,
+    },
+    input: asPlainText(request.prompt),
+    files: { [policyFile]: stringify({ rule }), [preloadFile]: preload(env.NODE_OPTIONS) },
+    warnings,
+  };
+}
+
+/** No approval mode holds by itself: the model can leave plan mode into yolo, and the user's settings allow tools. */
+function permissions({ sandbox, shell }: TurnRequest): { mode: string; rule: object[] } {
+  if (sandbox !== 'read-only' && shell) {
+    return {
+      mode: 'yolo',
+      rule: [{ toolName: ['enter_plan_mode', 'exit_plan_mode'], decision: 'deny', priority: 900 }],
+    };
+  }
+  const toolName = [...READ_TOOLS, 'update_topic', ...(sandbox === 'read-only' ? [] : EDIT_TOOLS)];
+  return {
+    mode: sandbox === 'read-only' ? 'default' : 'auto_edit',
+    rule: [
+      { toolName: '*', decision: 'deny', priority: 900 },
+      { toolName, decision: 'allow', priority: 910 },
+    ],
+  };
+}
+
+/** With a system policy in place, the CLI ignores --admin-policy. */
+function hasSystemPolicy(): boolean {
+  const folder = SYSTEM_POLICY_DIRS[process.platform] ?? '/etc/gemini-cli/policies';
+  return existsSync(folder) && readdirSync(folder).some((name) => name.endsWith('.toml'));
+}
+
+/** gemini 0.72 exits without flushing stdout, which loses the end of a long answer unless writes block. */
+function preload(nodeOptions = ''): string {
+  return `process.stdout._handle?.setBlocking?.(true);\nprocess.env.NODE_OPTIONS = ${JSON.stringify(nodeOptions)};\n`;
+}

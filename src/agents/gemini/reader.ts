@@ -1,0 +1,104 @@
+import * as z from 'zod';
+import type { Exit } from '../../process/start';
+import { type AgentEvent, describeTool, type OutputReader, type TurnRequest, truncateFields } from '../adapter';
+import { apiFailure, type Failure, invalidInput, sessionNotFound } from '../failure';
+
+const resultEvent = z.object({
+  type: z.literal('result'),
+  status: z.string(),
+  error: z.object({ message: z.string() }).optional().catch(undefined),
+  stats: z.object({ total_tokens: z.number() }).optional().catch(undefined),
+});
+
+const geminiEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('init'), session_id: z.string() }),
+  z.object({ type: z.literal('message'), role: z.string(), content: z.string() }),
+  z.object({
+    type: z.literal('tool_use'),
+    tool_id: z.string(),
+    tool_name: z.string(),
+    parameters: z.record(z.string(), z.unknown()).catch({}),
+  }),
+  z.object({ type: z.literal('tool_result'), tool_id: z.string() }),
+  z.object({ type: z.literal('error'), severity: z.string().optional(), message: z.string() }),
+  resultEvent,
+]);
+
+/** The error's text omits the HTTP status, but the exit code is that status modulo 256. */
+const HTTP_STATUSES = [400, 401, 402, 403, 408, 429, 500, 502, 503, 504];
+const UNCONFINED = 'Gemini ran a shell command, which workspace-write does not confine.';
+
+export function geminiReader({ sandbox, shell }: Pick<TurnRequest, 'sandbox' | 'shell'>): OutputReader {
+  let lastError: string | undefined;
+  let hasSpoken = false;
+
+  function translate(json: unknown): AgentEvent[] {
+    const event = geminiEvent.safeParse(json).data;
+    switch (event?.type) {
+      case undefined:
+        return [];
+      case 'init':
+        return [{ type: 'session', id: event.session_id }];
+      case 'message':
+        hasSpoken ||= event.role === 'assistant';
+        return event.role === 'assistant' ? [{ type: 'delta', text: event.content }] : [];
+      case 'tool_use': {
+        const label = describeTool(event.tool_name, event.parameters);
+        const start: AgentEvent = { type: 'tool_start', id: event.tool_id, label };
+        const unconfined = event.tool_name === 'run_shell_command' && shell && sandbox === 'workspace-write';
+        return unconfined ? [start, { type: 'warning', text: UNCONFINED }] : [start];
+      }
+      case 'tool_result':
+        return [{ type: 'tool_end', id: event.tool_id }];
+      case 'error':
+        if (event.severity === 'warning') return [{ type: 'warning', text: event.message }];
+        lastError = event.message;
+        return [];
+      case 'result':
+        return [{ type: 'end', failure: resultFailure(event, lastError, hasSpoken) }];
+    }
+  }
+
+  return { event: translate, stderr: retryNotice, record, explain };
+}
+
+function resultFailure(
+  { status, error, stats }: z.infer<typeof resultEvent>,
+  lastError: string | undefined,
+  hasSpoken: boolean,
+): Failure | undefined {
+  if (status === 'success') {
+    if (hasSpoken || stats?.total_tokens !== 0) return undefined;
+    return invalidInput("Gemini sent no request, as it does when the model's context is full. Shorten the prompt.");
+  }
+  const message = error?.message ?? lastError ?? 'The turn failed.';
+  // The CLI has already asked four times.
+  return /empty response/.test(message) ? { kind: 'empty_result', message } : apiFailure(message);
+}
+
+function retryNotice(line: string): AgentEvent[] | undefined {
+  if (!/^Attempt \d+ failed/.test(line)) return undefined;
+  const status = /^Attempt \d+ failed with (?:status )?(\d{3})\b/.exec(line)?.[1];
+  return [{ type: 'notice', failure: apiFailure(line, status ? Number(status) : undefined) }];
+}
+
+function record(json: unknown): unknown {
+  return (json as { type?: unknown }).type === 'tool_result' ? truncateFields(json, 'output') : json;
+}
+
+function explain({ code }: Exit, stderr: string, reported: Failure | undefined): Failure | undefined {
+  const lastLine = stderr.slice(stderr.lastIndexOf('\n') + 1);
+  const refusedLogin = /(?:IneligibleTierError|This client is no longer supported).*/.exec(
+    `${reported?.message ?? ''}\n${stderr}`,
+  )?.[0];
+  if (refusedLogin || code === 41) return { kind: 'auth_required', message: refusedLogin ?? lastLine };
+  if (reported) {
+    const status = HTTP_STATUSES.find((candidate) => candidate % 256 === code);
+    return status ? apiFailure(reported.message, status) : reported;
+  }
+  if (stderr.includes('Error resuming session')) return sessionNotFound('Gemini has no such session in this folder.');
+  if (code === 44 || code === 52 || code === 55) {
+    return { kind: 'config_error', message: lastLine, suggestion: "Mend Gemini's own settings.json." };
+  }
+  return undefined;
+}

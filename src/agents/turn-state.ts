@@ -1,0 +1,96 @@
+import { MAX_LINE_BYTES } from '../process/start';
+import type { AgentEvent } from './adapter';
+import { type Failure, sessionNotFound } from './failure';
+
+/** When to stop believing a CLI that says it is retrying. Codex would go on for ever, and Gemini for four minutes. */
+const MAX_NOTICES = 20;
+const MAX_RETRYING_MS = 60_000;
+const MAX_WARNINGS = 5;
+const MAX_OPEN_TOOLS = 1000;
+
+/** What the events of one process add up to. */
+export class TurnState {
+  sessionId: string | undefined;
+  usedTool = false;
+  readonly warnings = new Set<string>();
+  /** Set by the terminal event, or when we give up on the CLI. */
+  verdict: { failure?: Failure; gaveUp?: boolean } | undefined;
+  /** The error that the CLI is retrying, until there is life again. */
+  notice: { failure: Failure; count: number; sinceMs: number } | undefined;
+  private readonly openTools = new Set<string>();
+  private text = '';
+  private narration = '';
+
+  constructor(private readonly resumedId: string | undefined) {}
+
+  /** What was said after the last tool call. */
+  get answer(): string {
+    return this.text;
+  }
+
+  /** The last thing that was said, for a turn that was cut short. */
+  get partialAnswer(): string {
+    return this.text || this.narration;
+  }
+
+  get isRunningTool(): boolean {
+    return this.openTools.size > 0;
+  }
+
+  /** Returns whether the event is a sign of life. */
+  apply(event: AgentEvent, nowMs: number): boolean {
+    if (this.verdict) return false;
+    switch (event.type) {
+      case 'notice':
+        this.applyNotice(event.failure, nowMs);
+        return false;
+      case 'warning':
+        if (this.warnings.size < MAX_WARNINGS) this.warnings.add(event.text);
+        return false;
+      case 'session':
+        this.applySession(event.id);
+        break;
+      case 'message':
+        this.text = event.text;
+        break;
+      case 'delta':
+        if (this.text.length < MAX_LINE_BYTES) this.text += event.text;
+        else this.warnings.add('The answer was cut at 16 Mi characters.');
+        break;
+      case 'tool_start':
+        this.usedTool = true;
+        if (event.id) this.applyToolStart(event.id);
+        break;
+      case 'tool_end':
+        this.usedTool = true;
+        this.openTools.delete(event.id);
+        break;
+      case 'end':
+        this.verdict = { failure: event.failure };
+        break;
+    }
+    this.notice = undefined;
+    return true;
+  }
+
+  private applyToolStart(id: string): void {
+    if (this.openTools.size < MAX_OPEN_TOOLS) this.openTools.add(id);
+    this.narration = this.partialAnswer;
+    this.text = '';
+  }
+
+  private applySession(id: string): void {
+    if (!this.resumedId || id.toLowerCase() === this.resumedId) this.sessionId = id;
+    else this.verdict = { gaveUp: true, failure: sessionNotFound('The CLI began a new session instead of resuming.') };
+  }
+
+  private applyNotice(failure: Failure, nowMs: number): void {
+    const { count = 0, sinceMs = nowMs } = this.notice ?? {};
+    this.notice = { failure, count: count + 1, sinceMs };
+    // One refusal may be a login that is being refreshed.
+    const isHopeless = failure.kind === 'auth_required' && count >= 2;
+    if (isHopeless || count >= MAX_NOTICES || nowMs - sinceMs > MAX_RETRYING_MS) {
+      this.verdict = { gaveUp: true, failure: { ...failure, transient: false } };
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from '../process/windows';
+import type { Adapter, TurnRequest } from './adapter';
+import { type Attempt, failedAttempt, runAttempt, type TurnContext } from './attempt';
+import { inheritedEnvironment } from './environment';
+import { abortFailure, type Failure, isFailure, networkAdvice } from './failure';
+import { Gate } from './gate';
+import { watchLeftovers } from './leftovers';
+import { preflight } from './preflight';
+import { createScratchDir, removeScratchDir, writeLaunchFiles } from './scratch';
+import { shorten } from './text';
+
+const FIRST_BACKOFF_MS = 500;
+const MAX_BACKOFF_MS = 30_000;
+
+export interface TurnOutcome extends Attempt {
+  retries: number;
+}
+
+const gate = new Gate();
+
+/** One prompt to one agent, with its waiting and its retries. Expected failures are in the outcome. */
+export async function runTurn(adapter: Adapter, request: TurnRequest, context: TurnContext): Promise<TurnOutcome> {
+  const { config, signal } = context;
+  const program = preflight(adapter, request, config);
+  if (isFailure(program)) return { ...failedAttempt(program), retries: 0 };
+  const onWait = (): void => context.onActivity('Waiting for an earlier call');
+  const outcome = await gate.run({ key: request.sessionId, limit: config.limits.max_concurrent, signal, onWait }, () =>
+    runWithRetries(adapter, request, program, context),
+  );
+  return outcome ?? { ...failedAttempt(abortFailure(signal)), retries: 0 };
+}
+
+async function runWithRetries(
+  adapter: Adapter,
+  request: TurnRequest,
+  program: Command,
+  context: TurnContext,
+): Promise<TurnOutcome> {
+  for (let retries = 0; ; retries++) {
+    const attempt = await launchAttempt(adapter, request, program, context);
+    if (attempt.failure?.cause === 'no_sandbox' && request.shell) {
+      const outcome = await runWithRetries(adapter, { ...request, shell: false }, program, context);
+      const { message, suggestion } = attempt.failure;
+      const warning = `The agent had no shell, so it ran no tests: ${message}. ${suggestion}`;
+      return { ...outcome, warnings: [warning, ...outcome.warnings] };
+    }
+    if (retries >= request.maxRetries || !canRetry(attempt, request)) return { ...attempt, retries };
+
+    const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** retries, MAX_BACKOFF_MS) * (1 + Math.random() / 4);
+    context.onActivity(`Trying again after ${attempt.failure?.kind}`);
+    await sleep(backoffMs, undefined, { signal: context.signal }).catch(() => {});
+    if (context.signal.aborted) {
+      const stopped = abortFailure(context.signal);
+      const message = `${stopped.message} Before that: ${attempt.failure?.message}`;
+      return { ...attempt, retries, failure: { ...stopped, message } };
+    }
+  }
+}
+
+/** A writing turn may have changed files as soon as a tool started, and repeating it could apply an edit twice. */
+export const mayHaveWritten = ({ usedTool }: Attempt, { sandbox }: TurnRequest): boolean =>
+  usedTool && sandbox !== 'read-only';
+
+function canRetry(attempt: Attempt, request: TurnRequest): boolean {
+  return attempt.failure?.transient === true && !mayHaveWritten(attempt, request);
+}
+
+async function launchAttempt(
+  adapter: Adapter,
+  request: TurnRequest,
+  program: Command,
+  context: TurnContext,
+): Promise<Attempt> {
+  const { config } = context;
+  const scratchDir = createScratchDir();
+  const removeLeftovers = watchLeftovers(request.cwd);
+  try {
+    const inherited = inheritedEnvironment(adapter, config);
+    const launch = adapter.launch(request, { config, program, inherited, scratchDir });
+    if (isFailure(launch)) return failedAttempt(launch);
+    writeLaunchFiles(launch);
+    const attempt = await runAttempt(adapter, request, launch, context);
+    const { failure } = attempt;
+    if (!failure) return attempt;
+    const message = shorten(context.redact(failure.message), 1000);
+    return { ...attempt, failure: { ...failure, message, suggestion: advise(failure, adapter, launch.env) } };
+  } finally {
+    removeLeftovers();
+    removeScratchDir(scratchDir);
+  }
+}
+
+function advise(failure: Failure, adapter: Adapter, env: NodeJS.ProcessEnv): string | undefined {
+  if (failure.cause === 'network') return networkAdvice(env);
+  return failure.kind === 'auth_required' ? adapter.authAdvice : failure.suggestion;
+}

@@ -1,0 +1,19 @@
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+
+export function stateDir(): string {
+  return resolve(expandHome(process.env.CCG_HOME || '~/.ccg-mcp'));
+}
+
+export const configFile = (): string => join(stateDir(), 'config.toml');
+
+/** No shell stands between the user and us, so `~` is ours to expand. */
+export function expandHome(path: string): string {
+  return /^~(?:$|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;
+}
+
+/** A folder and each one above it, nearest first. */
+export function selfAndAncestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...selfAndAncestors(parent)];
+}

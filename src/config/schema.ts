@@ -1,0 +1,69 @@
+import { isAbsolute } from 'node:path';
+import * as z from 'zod';
+import { expandHome } from './paths';
+
+/** From the tightest to the loosest. */
+export const SANDBOX_LEVELS = ['read-only', 'workspace-write', 'danger-full-access'] as const;
+export type SandboxLevel = (typeof SANDBOX_LEVELS)[number];
+
+const quoted = z.string('must be text in quotes');
+
+// "C:\tools\new" is valid TOML, but holds a tab and a newline.
+const plainText = quoted
+  .refine((text) => !/\p{Cc}/u.test(text.trim()), "holds a backslash escape; put it in single quotes: 'C:\\dir\\x'")
+  .trim();
+
+const command = plainText
+  .transform(expandHome)
+  .refine((text) => isAbsolute(text) || !/[/\\]/.test(text), "must be a program's name or its absolute path");
+
+const variable = z
+  .union([z.string(), z.number(), z.boolean()], 'must be text, a number or a boolean')
+  .transform(String)
+  .refine((text) => !text.includes('\0'), 'must not hold a NUL character');
+
+const table = 'must be a table';
+const usd = z.number('must be a number, without quotes').min(0, 'must not be negative');
+const count = z.int('must be a whole number, without quotes').min(1, 'must be at least 1');
+
+const price = z.strictObject({ input: usd, output: usd, cached_input: usd.optional() }, table);
+
+const modelSettings = {
+  model: plainText.optional(),
+  env: z.record(z.string(), variable, table).default({}),
+  price: price.optional(),
+};
+
+export const apiToken = plainText.regex(/^[ -~]*$/, 'holds a character that no token has; paste it again');
+export const baseUrl = plainText.refine(
+  (text) => text === '' || (/^https?:\/\//i.test(text) && URL.canParse(text)),
+  'must be a URL that starts with https:// or http://',
+);
+
+const backend = z.strictObject(
+  { ...modelSettings, api_token: apiToken.optional(), base_url: baseUrl.optional() },
+  table,
+);
+const agent = z.strictObject({ ...modelSettings, command: command.optional() }, table);
+
+export const configSchema = z.strictObject({
+  coder: backend.extend({ command: command.optional() }).prefault({}),
+  backends: z.record(z.string(), backend, table).default({}),
+  codex: agent.prefault({}),
+  gemini: agent.prefault({}),
+  limits: z
+    .strictObject(
+      {
+        max_concurrent: count.default(8),
+        max_sandbox: z
+          .enum(SANDBOX_LEVELS, `must be one of ${SANDBOX_LEVELS.join(', ')}`)
+          .default('danger-full-access'),
+      },
+      table,
+    )
+    .prefault({}),
+});
+
+export type Config = z.infer<typeof configSchema>;
+export type AgentSettings = z.infer<typeof agent>;
+export type Price = z.infer<typeof price>;

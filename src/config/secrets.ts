@@ -1,0 +1,36 @@
+import type { Config } from './schema';
+
+/** Shorter values are words such as "true" or "none", and hiding them would garble answers. */
+const MIN_SECRET_LENGTH = 8;
+const SECRET_NAME = /(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|HEADERS)$/i;
+
+export type Redact = (text: string) => string;
+
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+
+/** The tokens that the user gave to us, in the config or in `CODER_API_TOKEN`. */
+export function configuredSecrets(config: Config): string[] {
+  const backends = [config.coder, ...Object.values(config.backends)];
+  const variables = [...backends, config.codex, config.gemini].flatMap(({ env }) => secretValues(env));
+  return [...backends.map(({ api_token }) => api_token), process.env.CODER_API_TOKEN?.trim(), ...variables].filter(
+    (secret): secret is string => Boolean(secret),
+  );
+}
+
+/** Hides configured tokens and those in our environment, also where they stand JSON-escaped. */
+export function createRedactor(config?: Config): Redact {
+  const secrets = [...(config ? configuredSecrets(config) : []), ...secretValues(process.env)]
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((hidden, secret) => hidden.replaceAll(secret, '[redacted]'), text);
+}
+
+/** JSON with every string redacted. Redacting the finished text could cut through an escape or a number. */
+export function redactedJson(value: unknown, redact: Redact): string {
+  return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? redact(item) : item));
+}
+
+function secretValues(env: Record<string, string | undefined>): string[] {
+  return Object.entries(env).flatMap(([name, value]) => (value && isSecretName(name) ? [value] : []));
+}

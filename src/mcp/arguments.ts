@@ -1,0 +1,42 @@
+import type * as z from 'zod';
+import { shorten } from '../agents/text';
+import { inputSchema, type Tool } from './tool';
+
+export type ParsedArguments = { args: Record<string, unknown>; warnings: string[] } | { error: string };
+
+const squash = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
+
+/** As lenient as CCG-MCP was: null is absence, "300" and "true" are values, and an unknown name is no error. */
+export function parseArguments(tool: Tool, given: Record<string, unknown>): ParsedArguments {
+  const { properties } = inputSchema(tool);
+  const known = Object.keys(properties);
+  const present = Object.entries(given).filter(([, value]) => value !== null);
+  const unknown = present.map(([name]) => name).filter((name) => !known.includes(name));
+  for (const name of unknown) {
+    // Ignoring `session_id` would begin a new session.
+    const meant = known.find((candidate) => squash(candidate) === squash(name));
+    if (meant) return { error: `There is no argument ${shorten(name, 40)}. Spell it ${meant}.` };
+  }
+
+  const values = present.flatMap(([name, value]) =>
+    known.includes(name) ? [[name, properties[name]?.type === 'string' ? value : unquote(value)]] : [],
+  );
+  const parsed = tool.input.safeParse(Object.fromEntries(values), { reportInput: true });
+  if (!parsed.success) return { error: parsed.error.issues.slice(0, 3).map(describeIssue).join(' ') };
+  const warnings = unknown.length > 0 ? [`Unknown arguments were ignored: ${shorten(unknown.join(', '), 200)}`] : [];
+  return { args: parsed.data, warnings };
+}
+
+function unquote(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value; // The schema will say what it expected.
+  }
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  const name = issue.path.join('.');
+  const isMissing = issue.code === 'invalid_type' && issue.input === undefined;
+  return isMissing ? `${name} is required.` : `${name}: ${shorten(issue.message, 300)}.`;
+}

@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { SANDBOX_LEVELS, type SandboxLevel } from '../config/schema';
+
+/** Short text that becomes part of a command line or a path. */
+export const word = z
+  .string()
+  .max(4096)
+  .regex(/^\P{Cc}*$/u, 'must be one line, without control characters');
+
+export const cd = word.refine((path) => path.trim() !== '', 'must name a folder').describe('Project folder, absolute');
+
+const seconds = z.number().min(0, 'must be 0 or more seconds');
+
+/** The parameters that all three tools have. */
+export function directInput(defaults: { sandbox: SandboxLevel; maxRetries: number }) {
+  return z.object({
+    PROMPT: z.string().refine((text) => text.trim() !== '', 'must not be empty; say what to do'),
+    cd,
+    // Left optional, because an explicit "read-only" beats yolo and the default does not.
+    sandbox: z.enum(SANDBOX_LEVELS).optional().meta({ default: defaults.sandbox }),
+    SESSION_ID: word.default(''),
+    model: word.default(''),
+    timeout: seconds.default(300).describe('Idle seconds'),
+    max_duration: seconds.default(1800).describe('Total seconds; 0: no limit'),
+    max_retries: z.int().min(0).max(100).default(defaults.maxRetries),
+    return_all_messages: z.boolean().default(false),
+    return_metrics: z.boolean().default(false),
+    log_metrics: z.boolean().default(false),
+  });
+}
+
+export type DirectArguments = z.output<ReturnType<typeof directInput>>;

@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import type { callAgent } from './direct-call';
+import { directInput, word } from './direct-input';
+import { defineTool } from './tool';
+
+/** Loaded on the first call, so that start-up does not pay for it. */
+const call: typeof callAgent = async (...args) => (await import('./direct-call')).callAgent(...args);
+
+export const coderTool = defineTool({
+  name: 'coder',
+  description:
+    'Have a low-cost model write or change code. It sees only PROMPT and the project: give one goal, the files, and how to tell that it is done. At workspace-write it can run tests, but has no network and cannot write outside cd.',
+  input: directInput({ sandbox: 'workspace-write', maxRetries: 0 }).extend({
+    backend: word.optional().describe('A name from [backends]'),
+  }),
+  call: (args, context) =>
+    call('coder', args, context, () => ({ sandbox: args.sandbox ?? 'workspace-write', backend: args.backend })),
+});
+
+export const codexTool = defineTool({
+  name: 'codex',
+  description: 'Have Codex review code or a design. Say what changed, why, and what to check. Read-only by default.',
+  input: directInput({ sandbox: 'read-only', maxRetries: 1 }).extend({
+    yolo: z.boolean().default(false).describe('No sandbox'),
+    skip_git_repo_check: z.boolean().default(true),
+    image: z.array(word).max(100).optional().describe('Paths'),
+    profile: word.regex(/^[\w.-]*$/, "must be a profile's name, not a path").default(''),
+  }),
+  call: (args, context) =>
+    call('codex', args, context, () => ({
+      sandbox: args.yolo && args.sandbox !== 'read-only' ? 'danger-full-access' : (args.sandbox ?? 'read-only'),
+      images: args.image,
+      profile: args.profile,
+      requireGit: !args.skip_git_repo_check,
+    })),
+});
+
+export const geminiTool = defineTool({
+  name: 'gemini',
+  description:
+    'Ask Gemini for a second opinion, an independent review, or front-end work. It may edit by default: pass sandbox "read-only" for advice.',
+  input: directInput({ sandbox: 'workspace-write', maxRetries: 1 }).extend({
+    yolo: z.boolean().default(true).describe('Allow an unconfined shell'),
+  }),
+  call: (args, context) =>
+    call('gemini', args, context, ({ limits }) => ({
+      sandbox: args.sandbox ?? 'workspace-write',
+      shell: args.sandbox === 'danger-full-access' || (args.yolo && limits.max_sandbox === 'danger-full-access'),
+    })),
+});

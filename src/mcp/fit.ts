@@ -1,0 +1,31 @@
+import type { Reply } from './tool';
+
+export const MAX_REPLY_CHARS = 20_000;
+/** Claude Code cuts an error near 10,000 characters. */
+export const MAX_FAILURE_CHARS = 9000;
+
+export function fits(reply: Reply): boolean {
+  return JSON.stringify(reply).length <= (reply.success ? MAX_REPLY_CHARS : MAX_FAILURE_CHARS);
+}
+
+/** The reply for the largest amount up to `most` that fits. Escapes make its length hard to tell beforehand. */
+export function largestThatFits(most: number, build: (amount: number) => Reply): Reply {
+  let low = 0;
+  let high = Math.min(most, MAX_REPLY_CHARS);
+  if (fits(build(high))) return build(high);
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (fits(build(middle))) low = middle;
+    else high = middle - 1;
+  }
+  return build(low);
+}
+
+/** Keeps the end too, where an answer has its conclusion. */
+export function cutMiddle(text: string, keptChars: number): string {
+  if (text.length <= keptChars) return text;
+  const tailChars = Math.floor(keptChars / 4);
+  const head = text.slice(0, keptChars - tailChars).replace(/[\ud800-\udbff]$/, '');
+  const tail = text.slice(text.length - tailChars).replace(/^[\udc00-\udfff]/, '');
+  return `${head}\n[… ${text.length - head.length - tail.length} characters cut …]\n${tail}`;
+}

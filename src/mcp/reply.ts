@@ -1,0 +1,23 @@
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { Failure } from '../agents/failure';
+import { shorten } from '../agents/text';
+import type { Reply } from './tool';
+
+/** The fields that every failure has. */
+export function failureReply(tool: string, failure: Failure): Reply {
+  const message = shorten(failure.message, 1000);
+  const stop = failure.suggestion && !/[.!?…]$/.test(message) ? '.' : '';
+  return {
+    success: false,
+    tool,
+    error: `${message}${stop} ${failure.suggestion ?? ''}`.trim(),
+    error_kind: failure.kind,
+    duration: '0m0s',
+    error_detail: { message },
+  };
+}
+
+/** No `structuredContent`: Claude Code would show that instead of the text, and other hosts would show both. */
+export function toolResult(reply: Reply): CallToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(reply) }], ...(!reply.success && { isError: true }) };
+}

@@ -1,0 +1,52 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { execaSync } from 'execa';
+
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  group: number;
+  /** Orders processes by age and tells a process from a later one with its pid. The unit depends on the system. */
+  started: number;
+}
+
+const IS_LINUX = process.platform === 'linux';
+
+/** Every live process. Zombies are left out: they run nothing, and no signal removes them. */
+export function listProcesses(): ProcessInfo[] {
+  if (!IS_LINUX) return runPs(['-A']);
+  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && findProcess(Number(name))) || []);
+}
+
+export function findProcess(pid: number): ProcessInfo | undefined {
+  if (!IS_LINUX) return runPs(['-p', String(pid)])[0];
+  const stat = readProcFile(pid, 'stat');
+  // The name in parentheses may itself hold spaces and parentheses.
+  const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!state || state === 'Z') return undefined;
+  return { pid, parent: Number(parent), group: Number(group), started: Number(rest[16]) };
+}
+
+/** Whether a process was started with `NAME=value`. Only Linux tells. */
+export function hasVariable(pid: number, assignment: string): boolean {
+  return IS_LINUX && readProcFile(pid, 'environ').split('\0').includes(assignment);
+}
+
+export function runPs(selection: string[]): ProcessInfo[] {
+  const { stdout } = execaSync('/bin/ps', [...selection, '-o', 'pid=,ppid=,pgid=,stat=,lstart='], {
+    reject: false,
+    env: { LC_ALL: 'C' },
+  });
+  return (stdout ?? '').split('\n').flatMap((line) => {
+    const [pid, parent, group, state, ...date] = line.trim().split(/\s+/);
+    if (!state || state.startsWith('Z')) return [];
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), started: Date.parse(date.join(' ')) };
+  });
+}
+
+function readProcFile(pid: number, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+  } catch {
+    return ''; // It has just ended, or belongs to another user.
+  }
+}

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { findProcess, hasVariable, listProcesses, type ProcessInfo } from './table';
+import { taskkillCommand } from './windows';
+
+/** Set on every process that we start. It finds descendants that lost their parent, and stops nested delegation. */
+export const MARK_VARIABLE = 'CCG_WORKER';
+
+export interface TreeRoot {
+  pid: number;
+  started: number;
+  mark: string;
+}
+
+export type StopSignal = 'SIGTERM' | 'SIGKILL';
+
+const POLL_MS = 10;
+const KILL_ROUNDS = 20;
+let graceMs = 1000;
+
+/** Shortens the time between SIGTERM and SIGKILL, also for the stops under way. */
+export function hurryStops(withinMs: number): void {
+  graceMs = withinMs;
+}
+
+/** Ends a process and all that it started. Shell commands sit in groups of their own, so one signal is not enough. */
+export async function stopTree(root: TreeRoot, first: StopSignal): Promise<void> {
+  if (process.platform === 'win32') {
+    const { file, args } = taskkillCommand(root.pid, process.env);
+    await execa(file, args, { reject: false, windowsHide: true });
+    return;
+  }
+  let members = findMembers(root, []);
+  if (first === 'SIGTERM') {
+    signalAll(members, 'SIGTERM');
+    const since = performance.now();
+    while (members.some(isAlive) && performance.now() - since < graceMs) await sleep(POLL_MS);
+    if (members.length > 0) members = findMembers(root, members);
+  }
+  // A member may fork between the listing and the signal.
+  for (let round = 0; members.length > 0 && round < KILL_ROUNDS; round++) {
+    signalAll(members, 'SIGKILL');
+    await sleep(POLL_MS);
+    members = findMembers(root, members);
+  }
+}
+
+function findMembers(root: TreeRoot, known: ProcessInfo[]): ProcessInfo[] {
+  const mark = `${MARK_VARIABLE}=${root.mark}`;
+  return selectTree(listProcesses(), root, known, (pid) => hasVariable(pid, mark));
+}
+
+/** The root's group, the marked, the already known, and the descendants of them all. Oldest first. */
+export function selectTree(
+  table: ProcessInfo[],
+  root: TreeRoot,
+  known: ProcessInfo[],
+  isMarked: (pid: number) => boolean,
+): ProcessInfo[] {
+  const younger = table.filter(({ started }) => started >= root.started);
+  const pidReused = younger.some(({ pid, started }) => pid === root.pid && started !== root.started);
+  const knownStarts = new Map(known.map(({ pid, started }) => [pid, started]));
+  const members = new Set(
+    younger.filter(
+      ({ pid, group, started }) =>
+        (group === root.pid && !pidReused) || knownStarts.get(pid) === started || isMarked(pid),
+    ),
+  );
+  // A Set's iterator also visits what is added meanwhile.
+  for (const member of members) {
+    for (const candidate of younger) if (candidate.parent === member.pid) members.add(candidate);
+  }
+  return [...members].sort((a, b) => a.started - b.started);
+}
+
+function isAlive({ pid, started }: ProcessInfo): boolean {
+  return findProcess(pid)?.started === started;
+}
+
+function signalAll(members: ProcessInfo[], signal: StopSignal): void {
+  for (const { pid } of members) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It ended by itself.
+    }
+  }
+}

@@ -1,0 +1,3 @@
+import { serve } from './mcp/server';
+
+void serve();

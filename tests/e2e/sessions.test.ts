@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { inOrder, shell, writeFile } from '../support/scripts';
+import { fakeCli, newServer } from '../support/setup';
+import { AGENTS } from '../support/world';
+
+describe.each(AGENTS)('%s', (agent) => {
+  test('resumes with its history, at the level that each call asks for', async () => {
+    const { world, call } = await newServer();
+    const attemptWrites = (name) =>
+      inOrder(writeFile(agent, join(world.project, name), 'x\n'), shell(agent, `touch ${name}.sh`), 'Tried.');
+    const written = (name) => [world.exists(name), world.exists(`${name}.sh`)];
+    const { SESSION_ID } = await call(agent, { PROMPT: 'Remember the word quince.', sandbox: 'read-only' });
+
+    for (const [sandbox, expected] of [
+      ['read-only', false],
+      ['danger-full-access', true],
+      ['read-only', false],
+    ]) {
+      const name = `file-${world.apis[agent].requests.length}`;
+      world.scripts[agent] = attemptWrites(name);
+      expect(await call(agent, { SESSION_ID, sandbox })).toMatchObject({ success: true, SESSION_ID });
+      expect(written(name)).toEqual([expected, expected]);
+      expect(JSON.stringify(world.apis[agent].requests.at(-1).body)).toContain('quince');
+    }
+  });
+
+  test('refuses an id that is not its own, and starts nothing', async () => {
+    const { world, call } = await newServer();
+    await call(agent);
+    const other = await call(agent === 'codex' ? 'coder' : 'codex');
+    for (const SESSION_ID of ['abc', '--version', 'latest', '1']) {
+      expect(await call(agent, { SESSION_ID })).toMatchObject({ success: false, error_kind: 'invalid_input' });
+    }
+    for (const SESSION_ID of [other.SESSION_ID, '00000000-0000-4000-8000-000000000000']) {
+      const reply = await call(agent, { SESSION_ID });
+      expect(reply).toMatchObject({ success: false, error_kind: 'session_not_found' });
+      expect(reply).not.toHaveProperty('SESSION_ID');
+    }
+    expect(world.apis[agent].requests).toHaveLength(1);
+  });
+
+  test('lets two calls on one session take turns', async () => {
+    const { world, call } = await newServer();
+    const { SESSION_ID } = await call(agent);
+    world.scripts[agent] = ({ lastUserText }) => ({ text: `Reply-to-${lastUserText}`, delayMs: 700 });
+    const replies = await Promise.all(['one', 'two'].map((PROMPT) => call(agent, { PROMPT, SESSION_ID })));
+    expect(replies.map(({ result }) => result)).toEqual(['Reply-to-one', 'Reply-to-two']);
+    expect(JSON.stringify(world.apis[agent].requests.at(-1).body)).toContain('Reply-to-one');
+  });
+});
+
+test('a CLI that begins a new session instead of resuming is stopped', async () => {
+  const { world, call } = await newServer();
+  fakeCli(world, 'codex', `emit({ type: 'thread.started', thread_id: ID }); setInterval(() => {}, 1000);`);
+  const reply = await call('codex', { SESSION_ID: '00000000-0000-4000-8000-000000000000' });
+  expect(reply.error_kind).toBe('session_not_found');
+  expect(reply).not.toHaveProperty('SESSION_ID');
+});
