@@ -1,8 +1,11 @@
-/** At most `maxChars` characters from the start, never ending in half a surrogate pair. */
+/** The start of a text, taking at most `maxChars` characters in JSON, where an escape can take six. */
 export function shorten(text: string, maxChars: number): string {
-  if (text.length <= maxChars) return text;
+  let kept = text.slice(0, maxChars);
+  const excess = (): number => JSON.stringify(kept).length - 2 - maxChars;
+  while (excess() > 0) kept = kept.slice(0, -Math.ceil(excess() / 6));
+  if (kept.length === text.length) return text;
   // Copying lets go of the long original, which a slice would keep alive.
-  return `${Buffer.from(text.slice(0, Math.max(maxChars - 1, 0)).replace(/[\ud800-\udbff]$/, '')).toString()}…`;
+  return `${Buffer.from(kept.slice(0, -1).replace(/[\ud800-\udbff]$/, '')).toString()}…`;
 }
 
 export function countLines(text: string): number {

@@ -14,7 +14,10 @@ describe.each(AGENTS)('%s', (agent) => {
   test('returns the answer alone, with progress, events and metrics', async () => {
     const { world, call, stderr } = await newServer();
     world.write('a.txt', 'tool output\n');
-    world.scripts[agent] = inOrder({ text: 'Let me look.', ...shell(agent, 'sleep 1; cat a.txt') }, 'The answer.\nDone.');
+    world.scripts[agent] = inOrder(
+      { text: 'Let me look.', ...shell(agent, 'sleep 1; cat a.txt') },
+      'The answer.\nDone.',
+    );
     const progress = [];
     const reply = await call(
       agent,

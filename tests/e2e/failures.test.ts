@@ -42,7 +42,9 @@ describe.each(AGENTS)('%s', (agent) => {
     const { world, call } = await newServer();
     world.configure({ coder: { env: { CLAUDE_CODE_MAX_RETRIES: 0 } } });
     world.configureCodex({ retries: 0 });
-    world.configureGemini({ general: { maxAttempts: 1, enableAutoUpdate: false, enableAutoUpdateNotification: false } });
+    world.configureGemini({
+      general: { maxAttempts: 1, enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    });
     const outage = { status: 503, message: 'Unavailable.' };
     const given = { sandbox: 'workspace-write', max_retries: 2, return_metrics: true };
 

@@ -30,7 +30,11 @@ test('bad input gets a structured error that says what to do, and nothing is spa
     ['codex', { profile: '../x' }, /not a path/],
   ];
   for (const [tool, given, error] of cases) {
-    expect(await call(tool, given)).toMatchObject({ tool, error_kind: 'invalid_input', error: expect.stringMatching(error) });
+    expect(await call(tool, given)).toMatchObject({
+      tool,
+      error_kind: 'invalid_input',
+      error: expect.stringMatching(error),
+    });
   }
   expect(world.exists(join(world.outside, 'spawned'))).toBe(false);
   await call('codex');
@@ -39,7 +43,13 @@ test('bad input gets a structured error that says what to do, and nothing is spa
 
 test('arguments are read as leniently as the Python server read them', async () => {
   const { call } = await newServer();
-  const reply = await call('codex', { image: null, timeout: '1e12', max_duration: 0, return_metrics: 'true', extra: 1 });
+  const reply = await call('codex', {
+    image: null,
+    timeout: '1e12',
+    max_duration: 0,
+    return_metrics: 'true',
+    extra: 1,
+  });
   expect(reply).toMatchObject({ success: true, metrics: {}, warnings: ['Unknown arguments were ignored: extra'] });
 });
 

@@ -52,7 +52,10 @@ test('an empty token never falls back to the login', async () => {
   const { world, call } = await newServer({ env: HOST_ENV });
   logIn(world);
   world.configure({ coder: { api_token: '' } });
-  expect(await call('coder')).toMatchObject({ error_kind: 'config_error', error: expect.stringContaining('api_token') });
+  expect(await call('coder')).toMatchObject({
+    error_kind: 'config_error',
+    error: expect.stringContaining('api_token'),
+  });
   expect(world.apis.coder.requests).toEqual([]);
 });
 
@@ -121,7 +124,9 @@ test.each(AGENTS)('%s cannot delegate back, although its own config lists this s
   world.write(join(world.home, '.claude.json'), { mcpServers: { ccg } });
   world.write(join(world.home, '.claude/CLAUDE.md'), 'Always delegate to the coder.');
   world.write('.mcp.json', { mcpServers: { ccg } });
-  world.configureCodex({ after: `[mcp_servers.ccg]\ncommand = "sh"\nargs = ${JSON.stringify(ccg.args)}\nrequired = true` });
+  world.configureCodex({
+    after: `[mcp_servers.ccg]\ncommand = "sh"\nargs = ${JSON.stringify(ccg.args)}\nrequired = true`,
+  });
   world.configureGemini({ mcpServers: { ccg } });
   const params = { name: 'codex', arguments: { PROMPT: 'Nested.', cd: world.project } };
   world.write('call.json', `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`);

@@ -139,11 +139,14 @@ test('without bubblewrap the coder edits but has no shell, and says how to get o
   expect(written()).toEqual({ inside: ['by-shell', 'by-tool'], outside: [] });
 });
 
-test.each(['coder', 'codex'])('where user namespaces are forbidden, %s runs no command, and says why', async (agent) => {
-  const forbid = 'echo 1 > /proc/sys/user/max_user_namespaces && exec unshare --map-user=1000 --map-group=1000 "$@"';
-  const { world, call } = await newServer({ wrapper: ['unshare', '--map-root-user', 'sh', '-c', forbid, 'sh'] });
-  world.scripts[agent] = inOrder(shell(agent, `touch here ${world.outside}/there`), echoToolResult);
-  const reply = await call(agent, { sandbox: 'workspace-write' });
-  expect([world.exists('here'), readdirSync(world.outside)]).toEqual([false, []]);
-  expect(reply.warnings?.join() ?? reply).toMatch(/bwrap.*user namespaces/);
-});
+test.each(['coder', 'codex'])(
+  'where user namespaces are forbidden, %s runs no command, and says why',
+  async (agent) => {
+    const forbid = 'echo 1 > /proc/sys/user/max_user_namespaces && exec unshare --map-user=1000 --map-group=1000 "$@"';
+    const { world, call } = await newServer({ wrapper: ['unshare', '--map-root-user', 'sh', '-c', forbid, 'sh'] });
+    world.scripts[agent] = inOrder(shell(agent, `touch here ${world.outside}/there`), echoToolResult);
+    const reply = await call(agent, { sandbox: 'workspace-write' });
+    expect([world.exists('here'), readdirSync(world.outside)]).toEqual([false, []]);
+    expect(reply.warnings?.join() ?? reply).toMatch(/bwrap.*user namespaces/);
+  },
+);

@@ -92,7 +92,6 @@ test("a killed coder's sandbox leaves no placeholder files, and the user's own s
   const { world, call, pid } = await newServer();
   world.commit();
   chmodSync(world.write('.keep', ''), 0o444);
-  const before = readdirSync(world.project, { recursive: true }).filter((path) => !path.startsWith('.git/objects'));
   const sleep = uniqueSleep();
   world.scripts.coder = inOrder(shell('coder', sleep.command));
   const pending = call('coder');
@@ -100,8 +99,8 @@ test("a killed coder's sandbox leaves no placeholder files, and the user's own s
   expect(world.exists('.bashrc')).toBe(true);
   process.kill(workerOf(pid).pid, 'SIGKILL');
   await pending;
-  const after = readdirSync(world.project, { recursive: true }).filter((path) => !path.startsWith('.git/objects'));
-  expect(after.sort()).toEqual(before.sort());
+  expect(readdirSync(world.project)).toEqual(['.git', '.keep', 'README.md']);
+  expect(readdirSync(join(world.project, '.git')).filter((name) => name.endsWith('.lock'))).toEqual([]);
 });
 
 test('max_duration covers all attempts', async () => {

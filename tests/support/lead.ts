@@ -4,7 +4,8 @@ import { CLI_DIR, SERVER } from './world';
 
 export const CLAUDE = join(CLI_DIR, 'claude');
 
-export const register = (world) => world.run(CLAUDE, ['mcp', 'add', 'ccg', '-s', 'user', '--', process.execPath, SERVER]);
+export const register = (world) =>
+  world.run(CLAUDE, ['mcp', 'add', 'ccg', '-s', 'user', '--', process.execPath, SERVER]);
 
 /** Runs the real Claude Code as the lead, on a scripted model. Returns its answer and the model's requests. */
 export async function runLead(world, script) {

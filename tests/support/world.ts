@@ -103,7 +103,13 @@ export async function createWorld() {
     /** Starts the built server and connects the SDK's client to it. `wrapper` is a command to run it under. */
     async connect({ env = {}, wrapper = [], name = 'test', server = [process.execPath, SERVER] } = {}) {
       const [command, ...args] = [...wrapper, ...server];
-      const transport = new StdioClientTransport({ command, args, cwd: root, env: { ...world.env, ...env }, stderr: 'pipe' });
+      const transport = new StdioClientTransport({
+        command,
+        args,
+        cwd: root,
+        env: { ...world.env, ...env },
+        stderr: 'pipe',
+      });
       let stderr = '';
       transport.stderr.on('data', (chunk) => {
         stderr += chunk;

@@ -1,0 +1,69 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { CLI_DIR, SERVER } from '../tests/support/world';
+import { compare, must, type Row, timeMs } from './measure';
+
+const BARE_ARGS = {
+  codex: ['exec', '--json', '--skip-git-repo-check', '--sandbox', 'read-only', '-c', 'approval_policy="never"', '-'],
+  gemini: ['--output-format', 'stream-json', '--skip-trust', '--approval-mode', 'yolo', '--model', 'pro'],
+};
+
+export async function timeToToolList(world, args = [SERVER]): Promise<number> {
+  const start = performance.now();
+  const server = spawn(process.execPath, args, { env: world.env, stdio: ['pipe', 'pipe', 'ignore'] });
+  const send = (message) => server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  const clientInfo = { name: 'bench', version: '0' };
+  send({ id: 1, method: 'initialize', params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo } });
+  await once(server.stdout, 'data');
+  send({ method: 'notifications/initialized' });
+  send({ id: 2, method: 'tools/list' });
+  const [answer] = await once(server.stdout, 'data');
+  const elapsedMs = performance.now() - start;
+  must(String(answer), (text) => text.includes('"tools"'));
+  server.kill();
+  await once(server, 'exit');
+  return elapsedMs;
+}
+
+export const timeBareNode = (world): Promise<number> =>
+  timeMs(() => once(spawn(process.execPath, ['-e', ''], { env: world.env }), 'exit'));
+
+export const timeBareCli = (world, agent): Promise<number> =>
+  timeMs(async () => {
+    const run = await world.run(join(CLI_DIR, agent), BARE_ARGS[agent], { input: 'Do the task.' });
+    must(run, ({ stdout }) => stdout.includes('Hello.'));
+  });
+
+export async function* directRows(world): AsyncGenerator<Row> {
+  const startUp = await compare(
+    21,
+    () => timeToToolList(world),
+    () => timeBareNode(world),
+  );
+  yield { name: "Spawn to `tools/list`, over `node -e ''`", target: 3.5, ...startUp };
+
+  world.commit();
+  const { call } = await world.connect();
+  const timeCalls = (agent, count) =>
+    timeMs(() => Promise.all(Array.from({ length: count }, async () => must(await call(agent), (r) => r.success))));
+  for (const [agent, rounds, target] of [
+    ['codex', 15, 1.1],
+    ['gemini', 5, 0.75],
+  ]) {
+    const times = await compare(
+      rounds,
+      () => timeCalls(agent, 1),
+      () => timeBareCli(world, agent),
+    );
+    yield { name: `A \`${agent}\` call, over the bare CLI`, target, ...times };
+  }
+
+  world.scripts.codex = () => ({ text: 'Hello.', delayMs: 3000 });
+  const eight = await compare(
+    3,
+    () => timeCalls('codex', 8),
+    () => timeCalls('codex', 1),
+  );
+  yield { name: 'Eight concurrent 3 s `codex` calls, over one', target: 1.5, ...eight };
+}

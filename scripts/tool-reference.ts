@@ -1,0 +1,39 @@
+// Writes docs/tool-reference.md from the tool definitions. With --check, only says whether it is current.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { ERROR_KINDS } from '../src/agents/failure';
+import { inputSchema } from '../src/mcp/tool';
+import { INSTRUCTIONS, TOOLS } from '../src/mcp/tools';
+
+const FILE = new URL('../docs/tool-reference.md', import.meta.url);
+
+function typeOf(schema): string {
+  if (schema.enum) return schema.enum.map((value) => `\`${value}\``).join(', ');
+  if (schema.type === 'array') return `list of ${typeOf(schema.items)}`;
+  if (!schema.properties) return schema.type;
+  const fields = Object.keys(schema.properties).map((name) => (schema.required?.includes(name) ? name : `${name}?`));
+  return `\`{${fields.join(', ')}}\``;
+}
+
+function section(tool): string {
+  const { properties, required } = inputSchema(tool);
+  const rows = Object.entries(properties).map(([name, schema]) => {
+    const fallback = 'default' in schema ? `\`${JSON.stringify(schema.default)}\`` : '';
+    return `| \`${name}\` | ${typeOf(schema)} | ${required.includes(name) ? 'required' : fallback} | ${schema.description ?? ''} |`;
+  });
+  return `## \`${tool.name}\`\n\n${tool.description}\n\n| Parameter | Type | Default | Note |\n|---|---|---|---|\n${rows.join('\n')}`;
+}
+
+const kinds = Object.entries(ERROR_KINDS).map(([kind, meaning]) => `| \`${kind}\` | ${meaning} |`);
+const page = `${[
+  '# Tool reference',
+  'What the lead is shown. `npm run docs` generates this page from the definitions; [Tools](tools.md) explains the behaviour and the results.',
+  `## Instructions\n\n${INSTRUCTIONS.replace(/^/gm, '> ')}`,
+  ...TOOLS.map(section),
+  `## \`error_kind\`\n\n| Kind | Meaning |\n|---|---|\n${kinds.join('\n')}`,
+].join('\n\n')}\n`;
+
+if (!process.argv.includes('--check')) writeFileSync(FILE, page);
+else if (readFileSync(FILE, 'utf8') !== page) {
+  console.error('docs/tool-reference.md is out of date. Run `npm run docs`.');
+  process.exitCode = 1;
+}

@@ -1,0 +1,110 @@
+// Replays what the real CLIs printed through each adapter.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { judgeAttempt } from '../../src/agents/judge';
+import { OutputLog } from '../../src/agents/output';
+import { ADAPTERS } from '../../src/agents/registry';
+import { TurnState } from '../../src/agents/turn-state';
+import { ROOT } from '../support/world';
+
+const FOLDER = join(ROOT, 'tests/fixtures/transcripts');
+
+function replay(adapter, name) {
+  const files = readdirSync(join(FOLDER, adapter.cli));
+  const read = (file) => (files.includes(file) ? readFileSync(join(FOLDER, adapter.cli, file), 'utf8') : '');
+  const notes = read(`${name}.txt`);
+  const reader = adapter.reader({ sandbox: 'read-only' });
+  const state = new TurnState(undefined);
+  const output = new OutputLog(reader, {
+    redact: (text) => text,
+    onRecord() {},
+    onEvent: (event) => state.apply(event, 0),
+  });
+  const lines = (text = '') => text.split('\n').filter(Boolean);
+  for (const line of lines(notes.split(/^stderr.*:$/m)[1])) output.stderr.onLine(line);
+  for (const line of lines(read(`${name}.jsonl`))) output.stdout.onLine(line);
+  const code = Number(/^exit(?: code)?: (\d+)/m.exec(notes)?.[1] ?? 0);
+  const failure = judgeAttempt(adapter.cli, reader, state, output, { code });
+  return failure ? `${failure.kind}${failure.transient ? ', transient' : ''}` : state.answer;
+}
+
+const EXPECTED = {
+  coder: {
+    'background-task': 'Done.',
+    'connection-refused': 'upstream_error, transient',
+    'error-401': 'auth_required',
+    'error-500': 'upstream_error, transient',
+    'error-529': 'upstream_error, transient',
+    'partial-messages': 'one two three',
+    plain: 'Hello from the model.',
+    'read-only-denied': 'I was not allowed to write hello.txt.',
+    'read-only-no-such-tool': expect.stringMatching(/^I /),
+    resume: 'Hello again.',
+    'resume-unknown': 'session_not_found',
+    'retry-429': 'Hello from the model.',
+    'sandbox-unavailable': 'config_error',
+    sigint: 'subprocess_error',
+    sigterm: 'subprocess_error',
+    'skip-permissions-as-root': 'subprocess_error',
+    'structured-output': expect.stringMatching(/^\{/),
+    'write-and-shell': 'Created hello.txt (6 bytes).',
+  },
+  codex: {
+    'apply-patch': 'Edited two files.',
+    'async-message': 'I went with 3000.',
+    'http-400': 'upstream_error',
+    'http-401': 'auth_required',
+    'http-429': 'rate_limited, transient',
+    'http-429-usage-limit': 'rate_limited',
+    'http-500': 'upstream_error, transient',
+    'mcp-tool-call': 'The port is 3000.',
+    'mcp-tool-denied': 'I could not ask.',
+    'missing-env-key': 'auth_required',
+    'output-schema': '{"verdict":"pass"}',
+    plain: 'Hello.',
+    'prompt-too-large': 'subprocess_error',
+    'reconnect-recovered': 'Recovered.',
+    'reconnect-repeats-message': 'Second attempt.',
+    resume: 'Hello again.',
+    'resume-busy': 'subprocess_error, transient',
+    'resume-non-uuid': 'Hello.',
+    'resume-unknown-id': 'session_not_found',
+    review: expect.stringMatching(/^One problem found/),
+    'shell-command': 'The file says hello.',
+    unreachable: 'upstream_error, transient',
+    'warning-approval-policy': 'Hello.',
+    'warning-model-changed': 'Hello.',
+    'warning-unknown-model': 'Hello.',
+    'write-denied': 'I could not write the file.',
+  },
+  gemini: {
+    'bad-key': 'auth_required',
+    'empty-answer': 'empty_result',
+    'http-401': 'auth_required',
+    'http-429': 'rate_limited, transient',
+    'http-429-daily-quota': 'rate_limited',
+    'http-500': 'upstream_error, transient',
+    'loop-warning': 'empty_result',
+    'max-turns': 'upstream_error',
+    'no-auth': 'auth_required',
+    plain: 'Hello from Gemini.',
+    'read-only-refused': 'I cannot write here.',
+    resume: 'Hello again.',
+    'resume-no-sessions': 'session_not_found',
+    'resume-unknown-id': 'session_not_found',
+    'sandbox-unavailable': 'config_error',
+    sigterm: 'subprocess_error',
+    'text-then-error': 'upstream_error',
+    'unknown-model-404': 'upstream_error',
+    'untrusted-folder': 'config_error',
+    'write-and-shell': 'All done.',
+  },
+};
+
+describe.each(Object.values(ADAPTERS))('$name', (adapter) => {
+  const names = new Set(readdirSync(join(FOLDER, adapter.cli)).map((file) => file.replace(/\.\w+$/, '')));
+  test.each([...names])('%s', (name) => {
+    expect(replay(adapter, name)).toEqual(EXPECTED[adapter.name][name]);
+  });
+});
