@@ -41,9 +41,17 @@ const options = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-await build({ ...options, entryPoints: ['src/server.ts'], plugins: [withoutAjv, oneZod] });
+await build({
+  ...options,
+  entryPoints: { server: 'src/server.ts', cli: 'src/cli/main.ts' },
+  plugins: [withoutAjv, oneZod],
+});
 
-const buildId = createHash('sha256').update(readFileSync('dist/server.cjs')).digest('hex').slice(0, 12);
+const buildId = createHash('sha256')
+  .update(readFileSync('dist/server.cjs'))
+  .update(readFileSync('dist/cli.cjs'))
+  .digest('hex')
+  .slice(0, 12);
 await build({
   ...options,
   entryPoints: { 'ccg-mcp': 'src/launcher.ts' },

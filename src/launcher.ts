@@ -6,7 +6,7 @@ import { Script } from 'node:vm';
 /** Set by the build. V8 itself tells two sources apart only by their length. */
 declare const BUILD_ID: string;
 
-const bundle = join(__dirname, 'server.cjs');
+const bundle = join(__dirname, process.argv.length > 2 ? 'cli.cjs' : 'server.cjs');
 const cacheFile = `${bundle}.${BUILD_ID}-${process.arch}-${process.version}.cache`;
 
 function readCache(): Buffer | undefined {

@@ -8,6 +8,8 @@ const MAY_IMPORT = {
   config: [],
   agents: ['process', 'config'],
   store: ['config'],
+  install: ['process', 'config', 'agents', 'store'],
+  cli: ['process', 'config', 'agents', 'store', 'install'],
   mcp: ['process', 'config', 'agents', 'store'],
 };
 const ONLY_USER = { execa: 'process', '@modelcontextprotocol/sdk': 'mcp' };

@@ -76,6 +76,11 @@ export interface Adapter {
   name: string;
   cli: string;
   installCommand: string;
+  loginCommand: string;
+  /** Signs of a login that cost nothing to look for. */
+  login?: { variable: string; statusArgs?: string[] };
+  /** The workflow needs no such agent, so its absence is only a warning. */
+  isOptional?: boolean;
   authAdvice: string;
   maxPromptChars: number;
   /** This vendor's variables, which the other agents do not get. */

@@ -6,6 +6,9 @@ import { expandHome } from './paths';
 export const SANDBOX_LEVELS = ['read-only', 'workspace-write', 'danger-full-access'] as const;
 export type SandboxLevel = (typeof SANDBOX_LEVELS)[number];
 
+export const LANGUAGES = ['en', 'zh'] as const;
+export type Language = (typeof LANGUAGES)[number];
+
 const quoted = z.string('must be text in quotes');
 
 // "C:\tools\new" is valid TOML, but holds a tab and a newline.

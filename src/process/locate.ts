@@ -9,6 +9,9 @@ export interface Machine {
   nodePath: string;
 }
 
+/** Where setup found the CLIs. It puts this in the server's registration. */
+export const CLI_DIRS_VARIABLE = 'CCG_CLI_DIRS';
+
 const SCRIPT = /\.[cm]?js$/i;
 const HOME_FOLDERS = ['.local/bin', '.claude/local', '.npm-global/bin', '.volta/bin', '.bun/bin', '.local/share/pnpm'];
 
@@ -43,6 +46,7 @@ export function candidatePaths(program: string, env: Environment, { platform, ho
     ...read('PATH')
       .split(path.delimiter)
       .map((folder) => folder.replace(/^"(.*)"$/, '$1')),
+    ...read(CLI_DIRS_VARIABLE).split(path.delimiter),
     path.dirname(nodePath),
     ...HOME_FOLDERS.map((folder) => path.join(home, folder)),
     ...(platform === 'win32' ? [path.join(read('APPDATA'), 'npm')] : []),

@@ -7,6 +7,7 @@ export const coder: Adapter = {
   name: 'coder',
   cli: 'claude',
   installCommand: 'npm install -g @anthropic-ai/claude-code',
+  loginCommand: 'claude auth login (for the lead; the coder uses its own token)',
   authAdvice: "Check the backend's api_token and base_url in ccg-mcp's config.toml.",
   // The CLI refuses more than 10 MB on stdin, and a character takes up to three bytes.
   maxPromptChars: 3_000_000,

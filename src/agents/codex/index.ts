@@ -8,6 +8,8 @@ export const codex: Adapter = {
   name: 'codex',
   cli: 'codex',
   installCommand: 'npm install -g @openai/codex',
+  loginCommand: 'codex login',
+  login: { variable: 'CODEX_API_KEY', statusArgs: ['login', 'status'] },
   authAdvice: "Run `codex login`, or check the provider's key in ~/.codex/config.toml.",
   maxPromptChars: 1_048_576,
   ownVariables: /^(?:OPENAI|CODEX)_/i,

@@ -6,6 +6,9 @@ export const gemini: Adapter = {
   name: 'gemini',
   cli: 'gemini',
   installCommand: 'npm install -g @google/gemini-cli',
+  loginCommand: 'set GEMINI_API_KEY to a paid API key, or run gemini to sign in with an enterprise licence',
+  login: { variable: 'GEMINI_API_KEY' },
+  isOptional: true,
   authAdvice:
     'Gemini CLI needs a paid API key (GEMINI_API_KEY, or env under [gemini]) or an enterprise licence: Google no longer serves it to personal logins.',
   // At three bytes a character this stays under the 8 MiB at which the CLI cuts its input.

@@ -1,0 +1,80 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { packageDir, stateDir } from '../config/paths';
+import { CLI_DIRS_VARIABLE } from '../process/locate';
+import type { Command } from '../process/windows';
+import type { Change, Outcome } from './files/change';
+import { readIfPresent, writeFile } from './files/disk';
+
+export interface ServerCommand extends Command {
+  env: Record<string, string>;
+}
+
+/** The host runs this copy, because the npx cache or a checkout may be gone tomorrow. */
+export const appDir = (): string => join(stateDir(), 'app');
+const appScript = (): string => join(appDir(), 'dist', 'ccg-mcp.cjs');
+
+export const readAsset = (...path: string[]): string => readFileSync(join(packageDir(), ...path), 'utf8');
+
+export function installApp(dryRun: boolean): Outcome {
+  const outcome = { label: 'Server', path: appDir() };
+  const wanted = appFiles();
+  const differing = [...wanted].filter(([to, from]) => !readIfPresent(join(appDir(), to))?.equals(readFileSync(from)));
+  if (differing.length === 0) return { ...outcome, status: 'unchanged' };
+  const status = existsSync(appDir()) ? 'updated' : 'created';
+  if (dryRun) return { ...outcome, status };
+  for (const stale of filesIn(appDir()).filter((file) => !wanted.has(file))) rmSync(join(appDir(), stale));
+  for (const [to, from] of differing) writeFile(join(appDir(), to), readFileSync(from));
+  return { ...outcome, status };
+}
+
+/** Each file of the copy, with its source. */
+function appFiles(): Map<string, string> {
+  // Of all that is installed, only SQLite's native library cannot be bundled.
+  const lookIn = createRequire(join(packageDir(), 'package.json')).resolve.paths('@libsql/any') ?? [];
+  const native = lookIn.map((folder) => join(folder, '@libsql')).find(existsSync);
+  const folders = ['dist', 'skills', 'prompts'].map((name) => [name, join(packageDir(), name)] as const);
+  return new Map(
+    [...folders, ...(native ? [[join('node_modules', '@libsql'), native] as const] : [])].flatMap(([to, from]) =>
+      filesIn(from)
+        .filter((file) => !file.includes('.cache'))
+        .map((file): [string, string] => [join(to, file), join(from, file)]),
+    ),
+  );
+}
+
+function filesIn(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((f) => statSync(join(folder, f)).isFile());
+}
+
+export function serverCommand(cliPaths: string[]): ServerCommand {
+  const env: Record<string, string> = {};
+  if (cliPaths.length > 0)
+    env[CLI_DIRS_VARIABLE] = [...new Set(cliPaths.map((path) => realpathSync(dirname(path))))].join(delimiter);
+  if (process.env.CCG_HOME) env.CCG_HOME = stateDir();
+  return { file: stableNodePath(), args: [appScript()], env };
+}
+
+/** Homebrew's real path holds a version number, and goes at the next upgrade. Its link stays. */
+function stableNodePath(): string {
+  const links = ['/opt/homebrew/bin/node', '/usr/local/bin/node', '/home/linuxbrew/.linuxbrew/bin/node'];
+  return links.find((link) => existsSync(link) && realpathSync(link) === process.execPath) ?? process.execPath;
+}
+
+/** A `ccg-mcp` command for the terminal, for an install that npm did not put on PATH. */
+export function terminalCommand({ file }: ServerCommand): Change & { kind: 'file' } {
+  const change = { kind: 'file', label: 'Command', mode: 0o755 } as const;
+  const folder = join(homedir(), '.local', 'bin');
+  if (process.platform === 'win32') {
+    // cmd.exe reads a script in the console's code page, so a Chinese user name is safer left to a variable.
+    const quoted = [file, appScript()].map(
+      (path) => `"${path.replaceAll('%', '%%').replace(homedir(), '%USERPROFILE%')}"`,
+    );
+    return { ...change, path: join(folder, 'ccg-mcp.cmd'), content: `@${quoted.join(' ')} %*\r\n` };
+  }
+  const quoted = [file, appScript()].map((path) => `'${path.replaceAll("'", `'\\''`)}'`);
+  return { ...change, path: join(folder, 'ccg-mcp'), content: `#!/bin/sh\nexec ${quoted.join(' ')} "$@"\n` };
+}

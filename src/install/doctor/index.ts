@@ -1,0 +1,21 @@
+import { loadConfig } from '../../config/load';
+import { configSchema } from '../../config/schema';
+import { checkAgents, checkConfig } from './agents';
+import type { Check } from './check';
+import { checkHosts } from './hosts';
+import { checkGit, checkNode, checkSandbox, checkStateDir } from './machine';
+
+export async function diagnose({ live }: { live: boolean }): Promise<Check[]> {
+  const loaded = loadConfig();
+  const config = 'error' in loaded ? configSchema.parse({}) : loaded.config;
+  const checks = await Promise.all([
+    checkNode(),
+    checkGit(),
+    checkSandbox(),
+    checkStateDir(),
+    checkConfig(loaded),
+    checkAgents(config, live && !('error' in loaded)),
+    checkHosts(),
+  ]);
+  return checks.flat();
+}

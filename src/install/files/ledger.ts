@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { stateDir } from '../../config/paths';
+import { LANGUAGES } from '../../config/schema';
+import { UserError } from '../../config/user-error';
+import { readIfPresent, writeFile } from './disk';
+import { jsonEditSchema } from './json';
+
+export const HOST_NAMES = ['claude', 'opencode'] as const;
+export type HostName = (typeof HOST_NAMES)[number];
+
+const entrySchema = z.object({
+  kind: z.enum(['file', 'block', 'json']),
+  /** The file as it was before our first write. Absent when we created it. */
+  backup: z.string().optional(),
+  /** Of what we last wrote. */
+  digest: z.string(),
+  /** Someone else has changed the file since the backup, so the backup no longer says what to go back to. */
+  shared: z.boolean(),
+  edits: z.array(jsonEditSchema),
+  /** The tables and lists that we made to hold those edits. */
+  containers: z.array(z.array(z.string())),
+  /** The file held a value that we replaced, which only the backup has now. */
+  displaced: z.boolean(),
+});
+
+const ledgerSchema = z.object({
+  version: z.literal(1),
+  hosts: z.array(z.enum(HOST_NAMES)),
+  lang: z.enum(LANGUAGES).optional(),
+  files: z.record(z.string(), entrySchema),
+  folders: z.array(z.string()),
+});
+
+export type Entry = z.infer<typeof entrySchema>;
+/** What setup has put where. */
+export type Ledger = z.infer<typeof ledgerSchema>;
+
+export const ledgerFile = (): string => join(stateDir(), 'installed.json');
+
+export function readLedger(): Ledger {
+  const content = readIfPresent(ledgerFile());
+  if (!content) return { version: 1, hosts: [], files: {}, folders: [] };
+  try {
+    return ledgerSchema.parse(JSON.parse(content.toString()));
+  } catch {
+    throw new UserError(
+      `${ledgerFile()} is damaged, or from a newer ccg-mcp. Upgrade, or delete it and run setup again.`,
+    );
+  }
+}
+
+export function saveLedger(ledger: Ledger): void {
+  const content = Buffer.from(`${JSON.stringify(ledger, undefined, 2)}\n`);
+  if (!readIfPresent(ledgerFile())?.equals(content)) writeFile(ledgerFile(), content, 0o600);
+}

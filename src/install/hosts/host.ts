@@ -1,0 +1,48 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageDir } from '../../config/paths';
+import type { Language } from '../../config/schema';
+import { readAsset, type ServerCommand } from '../app';
+import type { Change } from '../files/change';
+import { readIfPresent } from '../files/disk';
+import { JsonFile } from '../files/json';
+import type { Ui } from '../ui';
+
+export const SERVER_NAME = 'ccg';
+
+export interface HostOptions {
+  lang: Language;
+  server: ServerCommand;
+  allowTools: boolean;
+  dryRun: boolean;
+  models: Partial<Record<'coder' | 'reviewer' | 'expert', string>>;
+}
+
+/** A program that leads the agents, and so needs the server, the skills and the rules. */
+export interface Host {
+  title: string;
+  /** Asks what it needs to know, and says what to change. It writes nothing itself. */
+  plan(options: HostOptions, ui: Ui): Promise<{ changes: Change[]; nextSteps: string[] }>;
+  /** The skills and the rules, which doctor compares with what is there. */
+  guidance(lang: Language): Change[];
+  /** The command that the host would start for this server. */
+  registered(): ServerCommand | undefined;
+}
+
+export function skillChanges(skillsDir: string, lang: Language): Change[] {
+  return readdirSync(join(packageDir(), 'skills', lang)).map((name) => ({
+    kind: 'file',
+    label: `Skill ${name}`,
+    path: join(skillsDir, name, 'SKILL.md'),
+    content: readAsset('skills', lang, name, 'SKILL.md'),
+  }));
+}
+
+/** A value in a JSON or JSONC file. A file that does not parse has none; changing it will say why. */
+export function peek(path: string, at: string[]): unknown {
+  try {
+    return new JsonFile(readIfPresent(path), { comments: true }).get(at);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { delimiter, dirname } from 'node:path';
+import { resolveBackend } from '../config/backend';
+import { loadConfig } from '../config/load';
+import { configFile } from '../config/paths';
+import { configSchema, type Language } from '../config/schema';
+import { findProgram } from '../process/locate';
+import { installApp, type ServerCommand, serverCommand, terminalCommand } from './app';
+import { chooseBackend, writeConfig } from './backend';
+import { type CliInfo, findAgentClis } from './clis';
+import { checkSandbox } from './doctor/machine';
+import { applyChange, type Change, type Outcome } from './files/change';
+import { type HostName, type Ledger, readLedger, saveLedger } from './files/ledger';
+import { handshake } from './handshake';
+import { HOSTS } from './hosts';
+import type { Host, HostOptions } from './hosts/host';
+import { report, type Ui } from './ui';
+
+export interface SetupOptions extends Pick<HostOptions, 'allowTools' | 'dryRun' | 'models'> {
+  host: HostName;
+  lang?: Language;
+}
+
+/** Asks every question first, so that a cancel changes nothing. Returns whether all of it worked. */
+export async function setup(options: SetupOptions, ui: Ui): Promise<boolean> {
+  const { dryRun } = options;
+  const host = HOSTS[options.host];
+  const ledger = readLedger();
+  const loaded = loadConfig();
+  const config = 'error' in loaded ? configSchema.parse({}) : loaded.config;
+  const lang =
+    options.lang ?? ledger.lang ?? (Intl.DateTimeFormat().resolvedOptions().locale.startsWith('zh') ? 'zh' : 'en');
+
+  const clis = await findAgentClis(config);
+  for (const cli of clis) reportCli(cli, ui);
+  const sandbox = await checkSandbox();
+  if (sandbox.status !== 'ok') ui.warn(`${sandbox.detail}\n${sandbox.fix}`);
+  if ('error' in loaded) ui.warn(`The config is left alone, because it does not load: ${loaded.error}`);
+  const coderKeys = 'error' in loaded ? undefined : await chooseBackend(config, ui);
+  const server = serverCommand(clis.flatMap(({ path }) => path ?? []));
+  const { changes, nextSteps } = await host.plan({ ...options, lang, server }, ui);
+  const command = commandIfNeeded(server, ledger, nextSteps);
+
+  const outcomes: (Outcome | undefined)[] = [
+    installApp(dryRun),
+    ...[...changes, ...command].map((change) => applyChange(change, ledger, dryRun)),
+    writeConfig(coderKeys, dryRun),
+  ];
+  for (const outcome of outcomes) if (outcome) report(ui, outcome, dryRun);
+  if (dryRun) {
+    ui.ok('That was a dry run: nothing was changed.');
+    return true;
+  }
+  saveLedger({ ...ledger, lang, hosts: [...new Set([...ledger.hosts, options.host])] });
+
+  if (!coderKeys && 'error' in resolveBackend(config)) {
+    nextSteps.push(`The coder has no backend yet. Run setup again with a token, or edit ${configFile()}.`);
+  }
+  const answered = await checkRegistration(host, ui);
+  for (const step of nextSteps) ui.warn(step);
+  const isComplete = answered && !('error' in loaded) && outcomes.every((outcome) => outcome?.status !== 'left alone');
+  if (isComplete) ui.ok(`Done. Restart ${host.title} to load the tools. \`ccg-mcp doctor --live\` tries each agent.`);
+  else ui.warn(`Setup is not complete. Mend what is marked above, run it again, and then restart ${host.title}.`);
+  return isComplete;
+}
+
+function reportCli({ name, path, version, isOptional, advice }: CliInfo, ui: Ui): void {
+  if (version) ui.ok(`${name} ${version}`);
+  else
+    ui.warn(
+      `${name} ${path ? `at ${path} does not run` : 'is not installed'}${isOptional ? ' (optional)' : ''}.\n${advice}`,
+    );
+}
+
+function commandIfNeeded(server: ServerCommand, ledger: Ledger, nextSteps: string[]): Change[] {
+  const change = terminalCommand(server);
+  // npx and npm put these on PATH only for as long as they run us.
+  const lasting = (process.env.PATH ?? '').split(delimiter).filter((folder) => !/node_modules[/\\]\.bin$/.test(folder));
+  const isTaken = existsSync(change.path) || findProgram('ccg-mcp', { PATH: lasting.join(delimiter) });
+  if (isTaken && !ledger.files[change.path]) return [];
+  if (!lasting.includes(dirname(change.path)))
+    nextSteps.push(`To type ccg-mcp in a terminal, add ${dirname(change.path)} to PATH.`);
+  return [change];
+}
+
+async function checkRegistration(host: Host, ui: Ui): Promise<boolean> {
+  const server = host.registered();
+  const result = server ? await handshake(server) : { error: 'It is not registered.' };
+  if ('error' in result) ui.warn(`The server did not answer. ${result.error}`);
+  else ui.ok(`The registered server answers, with the tools ${result.tools.join(', ')}.`);
+  return 'tools' in result;
+}

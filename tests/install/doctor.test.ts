@@ -1,0 +1,46 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { newWorld } from '../support/setup';
+import { AGENTS } from '../support/world';
+
+async function doctor(world, ...flags) {
+  const { code, stdout } = await world.cli(['doctor', '--json', ...flags]);
+  const { ok, checks } = JSON.parse(stdout);
+  expect(ok).toBe(code === 0);
+  expect(checks.filter(({ status, fix }) => status !== 'ok' && !fix)).toEqual([]);
+  const named = (wanted) => checks.filter(({ status }) => status === wanted).map(({ name }) => name);
+  return { code, failed: named('fail'), warned: named('warn') };
+}
+
+test('a missing optional CLI and an unconfirmed login are only warnings', async () => {
+  const world = await newWorld();
+  world.configure({ gemini: { command: 'no-such-gemini' } });
+  await world.cli(['setup', '--yes']);
+  expect(await doctor(world)).toEqual({ code: 0, failed: [], warned: ['gemini', 'codex login'] });
+  expect(AGENTS.flatMap((agent) => world.apis[agent].requests)).toEqual([]);
+});
+
+test('each broken part fails, with its fix', async () => {
+  const world = await newWorld();
+  await world.cli(['setup', '--yes']);
+  world.configure({ codex: { command: 'no-such-codex' }, backends: { spare: { model: 'm' } } });
+  chmodSync(join(world.state, 'config.toml'), 0o644);
+  rmSync(join(world.state, 'app/dist/server.cjs'));
+  rmSync(join(world.home, '.claude/skills/ccg-workflow'), { recursive: true });
+  world.write(join(world.home, '.claude/CLAUDE.md'), 'Only mine.');
+  expect(await doctor(world)).toMatchObject({
+    code: 1,
+    failed: ['config', 'backend spare', 'codex', 'registration', 'skill ccg-workflow', 'rules'],
+  });
+  expect((await world.cli(['doctor'])).stdout).toMatch(/FAIL +config: .*\n +chmod 600/);
+});
+
+test('--live sends each agent one prompt', async () => {
+  const world = await newWorld();
+  await world.cli(['setup', '--yes']);
+  expect(await doctor(world, '--live')).toEqual({ code: 0, failed: [], warned: [] });
+  expect(AGENTS.map((agent) => world.apis[agent].requests.length)).toEqual([1, 1, 1]);
+  world.scripts.coder = () => ({ status: 401 });
+  expect(await doctor(world, '--live')).toMatchObject({ code: 1, failed: ['coder live'] });
+});
