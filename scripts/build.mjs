@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. CommonJS, because execa's dependencies fail in an ESM bundle.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -58,6 +58,8 @@ await build({
   define: { BUILD_ID: JSON.stringify(buildId) },
   banner: { js: '#!/usr/bin/env node' },
 });
+
+chmodSync('dist/ccg-mcp.cjs', 0o755);
 
 // One handshake writes the code cache, and shows that the bundle runs.
 const initialize = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'build', version: '0' } };

@@ -28,5 +28,8 @@ const home = mkdtempSync('/var/tmp/ccg-');
 const path = [resolve('node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
 const [command, ...args] = process.argv.slice(2);
 process.on('SIGINT', () => {}); // The command gets it too; we stay to clean up.
-process.exitCode = run(command, args, { env: { HOME: home, PATH: path, LANG: 'C.UTF-8', CCG_ISOLATED: '1' } });
+// The tests of the package install it, for which npm needs its cache and its registry.
+const npmSetting = (name) => spawnSync('npm', ['config', 'get', name], { encoding: 'utf8' }).stdout.trim();
+const npm = { npm_config_cache: npmSetting('cache'), npm_config_registry: npmSetting('registry') };
+process.exitCode = run(command, args, { env: { HOME: home, PATH: path, LANG: 'C.UTF-8', CCG_ISOLATED: '1', ...npm } });
 rmSync(home, { recursive: true, force: true, maxRetries: 3 });

@@ -64,6 +64,7 @@ async function runSetup({ host, lang, yes, dryRun = false, allowTools = false, .
       'Setup asks questions, so it needs a terminal. In a script, pass --yes and set CODER_API_TOKEN.',
     );
   }
+  if (asks) console.log('ccg-mcp setup. Nothing is changed until the last question is answered.\n');
   const models = { coder: flags.coderModel, reviewer: flags.reviewerModel, expert: flags.expertModel };
   if (!(await setup({ host, lang, dryRun, allowTools, models }, asks ? terminalUi : silentUi))) process.exitCode = 1;
 }

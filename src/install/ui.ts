@@ -30,7 +30,7 @@ const trimmed = (check: Check) => (text: string | undefined) => check(text?.trim
 
 export const terminalUi: Ui = {
   isInteractive: true,
-  ok: (text) => clack.log.success(text, { spacing: 0 }),
+  ok: (text) => clack.log.message(text, { spacing: 0, symbol: '✓' }),
   warn: (text) => clack.log.warn(text, { spacing: 0 }),
   confirm: (message, initialValue) => answer(clack.confirm({ message, initialValue })),
   text: async (message, initialValue, check) =>

@@ -29,12 +29,16 @@ test('the real opencode lists the agents, and shows the server connected', async
   expect(world.read(config('AGENTS.md'))).toMatch(/^Mine.*ccg-mcp:begin.*ccg-coder/s);
   expect((await world.cli(SETUP)).stdout).not.toMatch(/created|updated/);
 
-  const opencode = async (...args) => (await world.run(join(CLI_DIR, 'opencode'), args)).stdout;
+  async function opencode(...args) {
+    const { code, stdout, stderr } = await world.run(join(CLI_DIR, 'opencode'), args);
+    expect(code, stderr).toBe(0);
+    return stdout;
+  }
   const agents = await opencode('agent', 'list');
   for (const role of ['coder', 'reviewer', 'expert']) expect(agents).toContain(`ccg-${role} (subagent)`);
   expect(JSON.parse(await opencode('debug', 'agent', 'ccg-reviewer'))).toMatchObject({
     model: { providerID: 'openai', modelID: 'gpt-5.5' },
-    tools: { edit: false, write: false, bash: false, read: true },
+    tools: { apply_patch: false, bash: false, read: true },
   });
   expect(await opencode('mcp', 'list')).toMatch(/ccg.*connected/);
   expect((await world.cli(['doctor'])).stdout).toContain('OpenCode: the server answers');

@@ -7,7 +7,6 @@ import { CLAUDE, runLead, useTool } from '../support/lead';
 import { inOrder } from '../support/scripts';
 import { newWorld } from '../support/setup';
 import { treeOf } from '../support/tree';
-import { ROOT } from '../support/world';
 
 const TOKEN = `made-up "quoted" \\back\\slash 'token'`;
 /** What the CLIs write for themselves when they are asked for their version. */
@@ -157,9 +156,10 @@ test('says how to install a missing CLI, and asks for --yes where there is no te
 });
 
 test.each(['en', 'zh'])('the %s skills are valid, and cover every error_kind', async (lang) => {
-  const world = await newWorld();
-  const { code, stdout } = await world.run(CLAUDE, ['plugin', 'validate', '--strict', join(ROOT, 'skills', lang)]);
+  const { world, home, setup } = await freshWorld();
+  await setup('--lang', lang);
+  const { code, stdout } = await world.run(CLAUDE, ['plugin', 'validate', '--strict', home('.claude/skills')]);
   expect(code, stdout).toBe(0);
-  const skill = world.read(join(ROOT, 'skills', lang, 'ccg-workflow/SKILL.md'));
+  const skill = world.read(home('.claude/skills/ccg-workflow/SKILL.md'));
   expect(Object.keys(ERROR_KINDS).filter((kind) => !skill.includes(`\`${kind}\``))).toEqual([]);
 });

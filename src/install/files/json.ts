@@ -46,7 +46,10 @@ export class JsonFile {
     const [error] = errors;
     if (error) {
       const line = this.text.slice(0, error.offset).split('\n').length;
-      throw new UserError(`it does not parse (line ${line}: ${printParseErrorCode(error.error)}). Mend it`);
+      const problem = printParseErrorCode(error.error)
+        .replace(/\B[A-Z]/g, ' $&')
+        .toLowerCase();
+      throw new UserError(`it does not parse (line ${line}: ${problem}). Mend it`);
     }
     if (!isTable(root)) throw new UserError('it does not hold a JSON object. Mend it');
   }

@@ -51,6 +51,6 @@ export function readLedger(): Ledger {
 }
 
 export function saveLedger(ledger: Ledger): void {
-  const content = Buffer.from(`${JSON.stringify(ledger, undefined, 2)}\n`);
+  const content = Buffer.from(`${JSON.stringify(ledgerSchema.parse(ledger), undefined, 2)}\n`);
   if (!readIfPresent(ledgerFile())?.equals(content)) writeFile(ledgerFile(), content, 0o600);
 }

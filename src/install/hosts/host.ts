@@ -30,11 +30,11 @@ export interface Host {
 }
 
 export function skillChanges(skillsDir: string, lang: Language): Change[] {
-  return readdirSync(join(packageDir(), 'skills', lang)).map((name) => ({
+  return readdirSync(join(packageDir(), 'skills')).map((name) => ({
     kind: 'file',
     label: `Skill ${name}`,
     path: join(skillsDir, name, 'SKILL.md'),
-    content: readAsset('skills', lang, name, 'SKILL.md'),
+    content: readAsset('skills', name, lang === 'en' ? 'SKILL.md' : `SKILL.${lang}.md`),
   }));
 }
 
