@@ -3,16 +3,24 @@ import { dirname, join, relative, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from './support/world';
 
+const BASE = ['process', 'config', 'board', 'agents'];
+const TEAM = [...BASE, 'workspace', 'store', 'delegate', 'workflows'];
 const MAY_IMPORT = {
   process: [],
   config: [],
+  board: [],
   agents: ['process', 'config'],
-  store: ['config'],
-  install: ['process', 'config', 'agents', 'store'],
-  cli: ['process', 'config', 'agents', 'store', 'install'],
-  mcp: ['process', 'config', 'agents', 'store'],
+  workspace: ['process'],
+  store: ['board', 'config'],
+  workflows: ['board'],
+  delegate: [...BASE, 'workspace'],
+  team: TEAM,
+  mcp: [...TEAM, 'team'],
+  install: [...TEAM, 'team'],
+  dashboard: [...TEAM, 'team'],
+  cli: [...TEAM, 'team', 'install', 'dashboard'],
 };
-const ONLY_USER = { execa: 'process', '@modelcontextprotocol/sdk': 'mcp' };
+const ONLY_USER = { execa: 'process', libsql: 'store', '@modelcontextprotocol/sdk': 'mcp' };
 
 const SRC = join(ROOT, 'src');
 const imports = readdirSync(SRC, { recursive: true })

@@ -1,4 +1,4 @@
-import type { AgentSettings, Config, SandboxLevel } from '../config/schema';
+import type { AgentSettings, Config, Price, SandboxLevel } from '../config/schema';
 import type { Exit } from '../process/start';
 import type { StopSignal } from '../process/tree';
 import type { Command, Environment } from '../process/windows';
@@ -21,6 +21,13 @@ export interface TurnRequest {
   maxRetries: number;
 }
 
+export interface Tokens {
+  /** Includes the cached ones. */
+  input: number;
+  cached: number;
+  output: number;
+}
+
 /** What every CLI's output is translated into. All but `notice` and `warning` are signs of life. */
 export type AgentEvent =
   | { type: 'session'; id: string }
@@ -29,7 +36,11 @@ export type AgentEvent =
   | { type: 'message' | 'delta'; text: string }
   /** Without an id, no `tool_end` will follow. */
   | { type: 'tool_start'; id?: string; label?: string }
-  | { type: 'tool_end'; id: string }
+  | { type: 'tool_end'; id?: string; failed: boolean }
+  /** `usage` adds one request's tokens; `usage_total` is the whole of this process, and replaces them. */
+  | { type: 'usage' | 'usage_total'; tokens: Tokens }
+  /** The model that really answered. */
+  | { type: 'model'; name: string }
   /** The CLI met an error and is retrying by itself. */
   | { type: 'notice'; failure: Failure }
   | { type: 'warning'; text: string }
@@ -87,6 +98,8 @@ export interface Adapter {
   ownVariables?: RegExp;
   stopSignal: StopSignal;
   settings(config: Config): AgentSettings;
+  /** The configured model and its price, where they depend on the request. */
+  pricing?(request: TurnRequest, config: Config): { model?: string; price?: Price } | undefined;
   /** Refuses a request that cannot work, before anything is queued or spawned. */
   check?(request: TurnRequest, config: Config): Failure | undefined;
   launch(request: TurnRequest, context: LaunchContext): Launch | Failure;

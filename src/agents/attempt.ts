@@ -9,6 +9,7 @@ import { judgeAttempt } from './judge';
 import { OutputLog } from './output';
 import { shorten } from './text';
 import { TurnState } from './turn-state';
+import { priceTokens, type Usage } from './usage';
 
 /** How long a CLI may take to exit after its terminal event. After a failure, its exit code is worth waiting for. */
 const LINGER_MS = { success: 500, failure: 2000 };
@@ -23,6 +24,8 @@ export interface TurnContext {
   onRecord(json: string): void;
   /** A process has started, which a later owner may have to stop. */
   onSpawn?(root: TreeRoot): void;
+  /** The session has its id, which is worth keeping in case we are killed. */
+  onSession?(id: string): void;
 }
 
 /** The outcome of one process. */
@@ -33,6 +36,8 @@ export interface Attempt {
   /** Present only where the session can be resumed. */
   sessionId?: string;
   usedTool: boolean;
+  toolResults: { worked: number; failed: number };
+  usage?: Usage;
   warnings: string[];
   exitCode?: number;
   lastLines: string[];
@@ -40,8 +45,9 @@ export interface Attempt {
   undecodedLines: number;
 }
 
-export function failedAttempt(failure: Failure): Attempt {
-  return { failure, answer: '', usedTool: false, warnings: [], lastLines: [], rawLines: 0, undecodedLines: 0 };
+export function failedAttempt(failure: Failure | undefined): Attempt {
+  const output = { answer: '', warnings: [], lastLines: [], rawLines: 0, undecodedLines: 0 };
+  return { failure, usedTool: false, toolResults: { worked: 0, failed: 0 }, ...output };
 }
 
 /** Runs the CLI once. When this returns, its whole process tree is gone. */
@@ -62,6 +68,7 @@ export async function runAttempt(
 
   function onEvent(event: AgentEvent): void {
     if (state.apply(event, performance.now())) idleTimer.refresh();
+    if (event.type === 'session' && state.sessionId) context.onSession?.(state.sessionId);
     const activity = describeActivity(event);
     if (activity) context.onActivity(shorten(context.redact(activity), 120).replace(/\s+/g, ' '));
     if (state.verdict) wake('verdict');
@@ -83,6 +90,7 @@ export async function runAttempt(
   output.flush();
 
   const failure = stoppedFor ?? judgeAttempt(adapter.cli, reader, state, output, exit);
+  const pricing = adapter.pricing ? adapter.pricing(request, context.config) : adapter.settings(context.config);
   const completed = !stoppedFor && state.verdict !== undefined && !state.verdict.failure;
   const canResume = adapter.canResume({ isNewSession: !request.sessionId, completed, usedTool: state.usedTool });
   return {
@@ -90,6 +98,8 @@ export async function runAttempt(
     answer: context.redact(failure ? state.partialAnswer : state.answer),
     sessionId: canResume ? state.sessionId : undefined,
     usedTool: state.usedTool,
+    toolResults: state.toolResults,
+    usage: priceTokens(state.tokens, state.model, request.model, pricing),
     warnings: [...(launch.warnings ?? []), ...state.warnings].map((text) => shorten(context.redact(text), 300)),
     exitCode: exit.code,
     lastLines: output.lastLines.lines,

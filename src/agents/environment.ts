@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema';
-import { configuredSecrets } from '../config/secrets';
+import { configuredSecrets, redactorFor } from '../config/secrets';
 import type { Environment } from '../process/windows';
 import type { Adapter } from './adapter';
 import { ADAPTERS } from './registry';
@@ -10,8 +10,10 @@ const HOST_VARIABLES =
 
 /** Our environment, less the host's variables and any that holds a token from our config. */
 export function hostFreeEnvironment(config: Config, source: Environment = process.env): Environment {
-  const secrets = new Set(configuredSecrets(config));
-  const kept = Object.entries(source).filter(([name, value = '']) => !HOST_VARIABLES.test(name) && !secrets.has(value));
+  const redact = redactorFor(configuredSecrets(config));
+  const kept = Object.entries(source).filter(
+    ([name, value = '']) => !HOST_VARIABLES.test(name) && redact(value) === value,
+  );
   return Object.fromEntries(kept);
 }
 

@@ -14,6 +14,8 @@ export const ERROR_KINDS = {
   config_error: "A fault in `config.toml`, or in the CLI's own set-up.",
   invalid_input: 'An argument was refused.',
   session_not_found: 'This agent has no such `SESSION_ID`.',
+  verify_failed: '`verify` still fails after the fix rounds. The work is kept.',
+  scope_violation: 'A file outside `write_scope` changed. Nothing is deleted.',
   cancelled: 'The host cancelled the call, or the server is closing.',
   unexpected_exception: 'A fault in the server itself.',
 } as const;
@@ -28,7 +30,7 @@ export interface Failure {
   suggestion?: string;
   /** The same request may work a moment later. */
   transient?: boolean;
-  cause?: 'network' | 'no_sandbox';
+  cause?: 'network' | 'outage' | 'no_sandbox';
 }
 
 export const isFailure = (value: object): value is Failure => 'kind' in value && 'message' in value;
@@ -68,7 +70,8 @@ export function apiFailure(message: string, status?: number): Failure {
   }
   if (!status && NETWORK.test(message)) return { kind: 'upstream_error', message, transient: true, cause: 'network' };
   if (status ? status >= 500 || status === 408 : OUTAGE.test(message)) {
-    return { kind: 'upstream_error', message, transient: true, suggestion: 'Try again later, or use another agent.' };
+    const suggestion = 'Try again later, or use another agent.';
+    return { kind: 'upstream_error', message, transient: true, cause: 'outage', suggestion };
   }
   return { kind: 'upstream_error', message, suggestion: 'Check the model name and the size of the prompt.' };
 }

@@ -1,6 +1,7 @@
 import { MAX_LINE_BYTES } from '../process/start';
-import type { AgentEvent } from './adapter';
+import type { AgentEvent, Tokens } from './adapter';
 import { type Failure, sessionNotFound } from './failure';
+import { addTokens } from './usage';
 
 /** When to stop believing a CLI that says it is retrying. Codex would go on for ever, and Gemini for four minutes. */
 const MAX_NOTICES = 20;
@@ -12,12 +13,16 @@ const MAX_OPEN_TOOLS = 1000;
 export class TurnState {
   sessionId: string | undefined;
   usedTool = false;
+  readonly toolResults = { worked: 0, failed: 0 };
+  model: string | undefined;
   readonly warnings = new Set<string>();
   /** Set by the terminal event, or when we give up on the CLI. */
   verdict: { failure?: Failure; gaveUp?: boolean } | undefined;
   /** The error that the CLI is retrying, until there is life again. */
   notice: { failure: Failure; count: number; sinceMs: number } | undefined;
   private readonly openTools = new Set<string>();
+  private summed: Tokens | undefined;
+  private total: Tokens | undefined;
   private text = '';
   private narration = '';
 
@@ -33,12 +38,17 @@ export class TurnState {
     return this.text || this.narration;
   }
 
+  get tokens(): Tokens | undefined {
+    return this.total ?? this.summed;
+  }
+
   get isRunningTool(): boolean {
     return this.openTools.size > 0;
   }
 
   /** Returns whether the event is a sign of life. */
   apply(event: AgentEvent, nowMs: number): boolean {
+    this.count(event);
     if (this.verdict) return false;
     switch (event.type) {
       case 'notice':
@@ -58,12 +68,10 @@ export class TurnState {
         else this.warnings.add('The answer was cut at 16 Mi characters.');
         break;
       case 'tool_start':
-        this.usedTool = true;
         if (event.id) this.applyToolStart(event.id);
         break;
       case 'tool_end':
-        this.usedTool = true;
-        this.openTools.delete(event.id);
+        this.openTools.delete(event.id ?? '');
         break;
       case 'end':
         this.verdict = { failure: event.failure };
@@ -71,6 +79,15 @@ export class TurnState {
     }
     this.notice = undefined;
     return true;
+  }
+
+  /** These count after the verdict too: some come on stderr, which may be read later than stdout. */
+  private count(event: AgentEvent): void {
+    if (event.type === 'tool_start' || event.type === 'tool_end') this.usedTool = true;
+    if (event.type === 'tool_end') this.toolResults[event.failed ? 'failed' : 'worked']++;
+    if (event.type === 'model') this.model = event.name.slice(0, 100);
+    if (event.type === 'usage') this.summed = addTokens(this.summed, event.tokens);
+    if (event.type === 'usage_total') this.total = event.tokens;
   }
 
   private applyToolStart(id: string): void {

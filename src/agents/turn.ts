@@ -4,11 +4,11 @@ import type { Adapter, TurnRequest } from './adapter';
 import { type Attempt, failedAttempt, runAttempt, type TurnContext } from './attempt';
 import { inheritedEnvironment } from './environment';
 import { abortFailure, type Failure, isFailure, networkAdvice } from './failure';
-import { Gate } from './gate';
 import { watchLeftovers } from './leftovers';
 import { preflight } from './preflight';
 import { createScratchDir, removeScratchDir, writeLaunchFiles } from './scratch';
 import { shorten } from './text';
+import { addUsage, type Usage } from './usage';
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
@@ -17,18 +17,13 @@ export interface TurnOutcome extends Attempt {
   retries: number;
 }
 
-const gate = new Gate();
+/** The outcome of a turn that never ran. */
+export const refusedTurn = (failure: Failure | undefined): TurnOutcome => ({ ...failedAttempt(failure), retries: 0 });
 
-/** One prompt to one agent, with its waiting and its retries. Expected failures are in the outcome. */
+/** One prompt to one agent, with its retries. Expected failures are in the outcome. */
 export async function runTurn(adapter: Adapter, request: TurnRequest, context: TurnContext): Promise<TurnOutcome> {
-  const { config, signal } = context;
-  const program = preflight(adapter, request, config);
-  if (isFailure(program)) return { ...failedAttempt(program), retries: 0 };
-  const onWait = (): void => context.onActivity('Waiting for an earlier call');
-  const outcome = await gate.run({ key: request.sessionId, limit: config.limits.max_concurrent, signal, onWait }, () =>
-    runWithRetries(adapter, request, program, context),
-  );
-  return outcome ?? { ...failedAttempt(abortFailure(signal)), retries: 0 };
+  const program = context.signal.aborted ? abortFailure(context.signal) : preflight(adapter, request, context.config);
+  return isFailure(program) ? refusedTurn(program) : runWithRetries(adapter, request, program, context);
 }
 
 async function runWithRetries(
@@ -37,8 +32,11 @@ async function runWithRetries(
   program: Command,
   context: TurnContext,
 ): Promise<TurnOutcome> {
+  let usage: Usage | undefined;
   for (let retries = 0; ; retries++) {
-    const attempt = await launchAttempt(adapter, request, program, context);
+    const latest = await launchAttempt(adapter, request, program, context);
+    usage = addUsage(usage, latest.usage);
+    const attempt = { ...latest, usage };
     if (attempt.failure?.cause === 'no_sandbox' && request.shell) {
       const outcome = await runWithRetries(adapter, { ...request, shell: false }, program, context);
       const { message, suggestion } = attempt.failure;

@@ -29,6 +29,8 @@ const table = 'must be a table';
 const usd = z.number('must be a number, without quotes').min(0, 'must not be negative');
 const count = z.int('must be a whole number, without quotes').min(1, 'must be at least 1');
 
+const texts = z.array(quoted.trim(), 'must be a list, as in ["a", "b"]').default([]);
+
 const price = z.strictObject({ input: usd, output: usd, cached_input: usd.optional() }, table);
 
 const modelSettings = {
@@ -50,7 +52,7 @@ const backend = z.strictObject(
 const agent = z.strictObject({ ...modelSettings, command: command.optional() }, table);
 
 export const configSchema = z.strictObject({
-  coder: backend.extend({ command: command.optional() }).prefault({}),
+  coder: backend.extend({ command: command.optional(), fallback: texts }).prefault({}),
   backends: z.record(z.string(), backend, table).default({}),
   codex: agent.prefault({}),
   gemini: agent.prefault({}),
@@ -58,6 +60,7 @@ export const configSchema = z.strictObject({
     .strictObject(
       {
         max_concurrent: count.default(8),
+        verify_commands: texts,
         max_sandbox: z
           .enum(SANDBOX_LEVELS, `must be one of ${SANDBOX_LEVELS.join(', ')}`)
           .default('danger-full-access'),

@@ -17,9 +17,14 @@ export function configuredSecrets(config: Config): string[] {
   );
 }
 
-/** Hides configured tokens and those in our environment, also where they stand JSON-escaped. */
+/** Hides configured tokens, and those in our environment. */
 export function createRedactor(config?: Config): Redact {
-  const secrets = [...(config ? configuredSecrets(config) : []), ...secretValues(process.env)]
+  return redactorFor([...(config ? configuredSecrets(config) : []), ...secretValues(process.env)]);
+}
+
+/** Hides these secrets, also where they stand JSON-escaped. */
+export function redactorFor(plain: string[]): Redact {
+  const secrets = plain
     .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
   const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);

@@ -1,15 +1,17 @@
-import { v7 as uuid } from 'uuid';
 import type { TurnRequest } from '../agents/adapter';
-import { failedAttempt } from '../agents/attempt';
-import type { Failure } from '../agents/failure';
+import { type Failure, invalidInput, isFailure } from '../agents/failure';
 import { resolveFolder, resolveImage } from '../agents/paths';
-import { ADAPTERS, type AgentName } from '../agents/registry';
-import { runTurn, type TurnOutcome } from '../agents/turn';
+import type { AgentName } from '../agents/registry';
+import { refusedTurn } from '../agents/turn';
+import { parseScope } from '../board/scope';
 import { loadConfig } from '../config/load';
 import type { Config } from '../config/schema';
 import { createRedactor } from '../config/secrets';
+import { checkJob, type Job, type JobResult } from '../delegate/job';
 import { withTimeLimit } from '../process/timers';
 import { Transcript } from '../store/run-files';
+import { runRecordedJob } from '../team/direct';
+import { newRunId } from '../team/project';
 import type { DirectArguments } from './direct-input';
 import { type CallRecord, directReply, metricsOf } from './direct-reply';
 import { MAX_REPLY_CHARS } from './fit';
@@ -19,7 +21,6 @@ import type { CallContext, Reply } from './tool';
 export type Particulars = (config: Config) => Pick<TurnRequest, 'sandbox'> & Partial<TurnRequest>;
 
 const toMs = (seconds: number): number => (seconds === 0 ? Number.POSITIVE_INFINITY : seconds * 1000);
-const refused = (failure: Failure): TurnOutcome => ({ ...failedAttempt(failure), retries: 0 });
 
 export async function callAgent(
   agent: AgentName,
@@ -30,28 +31,52 @@ export async function callAgent(
   const call: CallRecord = {
     agent,
     args,
-    runId: uuid(),
+    runId: newRunId(),
+    isRecorded: false,
     startedAt: new Date(),
     sandbox: args.sandbox,
     warnings: [...context.warnings],
     messages: { first: [], count: 0 },
   };
-  const outcome = await perform(call, context, particulars);
-  if (args.log_metrics) process.stderr.write(`${JSON.stringify(metricsOf(call, outcome))}\n`);
-  return directReply(call, outcome);
+  const result = await perform(call, context, particulars);
+  if (args.log_metrics) process.stderr.write(`${JSON.stringify(metricsOf(call, result))}\n`);
+  return directReply(call, result);
 }
 
-async function perform(call: CallRecord, context: CallContext, particulars: Particulars): Promise<TurnOutcome> {
+async function perform(call: CallRecord, context: CallContext, particulars: Particulars): Promise<JobResult> {
   const { args, messages } = call;
   const loaded = loadConfig();
-  if ('error' in loaded) return refused({ kind: 'config_error', message: loaded.error });
+  if ('error' in loaded) return refusedTurn({ kind: 'config_error', message: loaded.error });
   const { config } = loaded;
   call.warnings.push(...loaded.warnings);
-  const own = particulars(config);
+  const own = { ...particulars(config), ...(args.review?.trim() && { sandbox: 'read-only' as const }) };
   call.sandbox = own.sandbox;
-  const cwd = resolveFolder(args.cd);
-  if (typeof cwd !== 'string') return refused(cwd);
+  const job = toJob(call, own);
+  if (isFailure(job)) return refusedTurn(job);
+  const refusal = checkJob(job, config);
+  if (refusal) return refusedTurn(refusal);
 
+  const transcript = new Transcript(call.runId);
+  let keptChars = 0;
+  function onRecord(json: string): void {
+    transcript.append(json);
+    messages.count++;
+    keptChars += json.length;
+    if (args.return_all_messages && keptChars <= MAX_REPLY_CHARS) messages.first.push(JSON.parse(json));
+  }
+  const result = await withTimeLimit(toMs(args.max_duration), context.signal, (signal) =>
+    runRecordedJob(job, { config, signal, onRecord, redact: createRedactor(config), onActivity: context.onActivity }),
+  ).finally(() => transcript.close());
+  messages.file = transcript.path;
+  call.isRecorded = result.isRecorded;
+  return result;
+}
+
+function toJob({ agent, args, runId }: CallRecord, own: ReturnType<Particulars>): Job | Failure {
+  const cwd = resolveFolder(args.cd);
+  if (typeof cwd !== 'string') return cwd;
+  const parsed = parseScope(args.write_scope, cwd, args.cd);
+  if ('error' in parsed) return invalidInput(parsed.error);
   const request: TurnRequest = {
     prompt: args.PROMPT,
     cwd,
@@ -63,26 +88,6 @@ async function perform(call: CallRecord, context: CallContext, particulars: Part
     ...own,
     images: own.images?.map((path) => resolveImage(path, cwd)),
   };
-  const transcript = new Transcript(call.runId);
-  let keptChars = 0;
-  function onRecord(json: string): void {
-    transcript.append(json);
-    messages.count++;
-    keptChars += json.length;
-    if (args.return_all_messages && keptChars <= MAX_REPLY_CHARS) messages.first.push(JSON.parse(json));
-  }
-  try {
-    return await withTimeLimit(toMs(args.max_duration), context.signal, (signal) =>
-      runTurn(ADAPTERS[call.agent], request, {
-        config,
-        signal,
-        onRecord,
-        redact: createRedactor(config),
-        onActivity: context.onActivity,
-      }),
-    );
-  } finally {
-    transcript.close();
-    messages.file = transcript.path;
-  }
+  const checks = { verify: args.verify?.trim(), maxFixRounds: args.max_fix_rounds, review: args.review?.trim() };
+  return { runId, agent, request, lang: 'en', scope: parsed.scope, ...checks };
 }

@@ -9,7 +9,15 @@ export const word = z
 
 export const cd = word.refine((path) => path.trim() !== '', 'must name a folder').describe('Project folder, absolute');
 
-const seconds = z.number().min(0, 'must be 0 or more seconds');
+export const verify = z
+  .string()
+  .max(10_000)
+  .regex(/^[^\0]*$/, 'must not hold a NUL character')
+  .optional();
+export const writeScope = z.array(word).max(1000).optional();
+export const review = word.optional().describe('"uncommitted" or a git revision: review that diff, read-only');
+
+export const seconds = z.number().min(0, 'must be 0 or more seconds');
 
 /** The parameters that all three tools have. */
 export function directInput(defaults: { sandbox: SandboxLevel; maxRetries: number }) {
@@ -20,6 +28,9 @@ export function directInput(defaults: { sandbox: SandboxLevel; maxRetries: numbe
     sandbox: z.enum(SANDBOX_LEVELS).optional().meta({ default: defaults.sandbox }),
     SESSION_ID: word.default(''),
     model: word.default(''),
+    verify: verify.describe('Shell command that must exit 0'),
+    max_fix_rounds: z.int().min(0).max(20).default(2),
+    write_scope: writeScope.describe('Files and folders it may change'),
     timeout: seconds.default(300).describe('Idle seconds'),
     max_duration: seconds.default(1800).describe('Total seconds; 0: no limit'),
     max_retries: z.int().min(0).max(100).default(defaults.maxRetries),
@@ -29,4 +40,4 @@ export function directInput(defaults: { sandbox: SandboxLevel; maxRetries: numbe
   });
 }
 
-export type DirectArguments = z.output<ReturnType<typeof directInput>>;
+export type DirectArguments = z.output<ReturnType<typeof directInput>> & { review?: string };

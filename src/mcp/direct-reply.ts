@@ -3,7 +3,9 @@ import type { AgentName } from '../agents/registry';
 import { countLines, shorten } from '../agents/text';
 import type { TurnOutcome } from '../agents/turn';
 import type { SandboxLevel } from '../config/schema';
+import type { JobResult } from '../delegate/job';
 import { saveRunFile } from '../store/run-files';
+import { briefVerify, firstThatFit } from '../team/brief';
 import type { DirectArguments } from './direct-input';
 import { cutMiddle, fits, largestThatFits } from './fit';
 import { failureReply } from './reply';
@@ -13,26 +15,29 @@ export interface CallRecord {
   agent: AgentName;
   args: DirectArguments;
   runId: string;
+  isRecorded: boolean;
   startedAt: Date;
   sandbox: SandboxLevel | undefined;
   warnings: string[];
   messages: { first: unknown[]; count: number; file?: string };
 }
 
-/** The reply, within its size. The answer gets room before the events do, and what is cut goes to a file. */
-export function directReply(call: CallRecord, outcome: TurnOutcome): Reply {
+/** The reply, within its size. The evidence gets room first, then the answer, then the events. The rest goes to files. */
+export function directReply(call: CallRecord, result: JobResult): Reply {
   const { args, messages } = call;
-  const { failure, answer } = outcome;
-  const warnings = [...new Set([...call.warnings, ...outcome.warnings])];
+  const { failure, answer } = result;
   const head = failure ? failureReply(call.agent, failure) : { success: true, tool: call.agent };
   const base: Reply = {
     ...head,
-    SESSION_ID: outcome.sessionId,
+    SESSION_ID: result.sessionId,
+    run: call.isRecorded ? call.runId : undefined,
+    backend: result.fallback,
+    ...evidence(call, result),
     result: answer || undefined,
     duration: formatDuration(Date.now() - call.startedAt.getTime()),
-    warnings: warnings.length > 0 ? warnings : undefined,
-    ...(failure && { error_detail: errorDetail(failure, args, outcome) }),
-    metrics: args.return_metrics ? metricsOf(call, outcome) : undefined,
+    usage: result.usage,
+    ...(failure && { error_detail: errorDetail(failure, args, result) }),
+    metrics: args.return_metrics ? metricsOf(call, result) : undefined,
   };
   const withMessages = (reply: Reply, count: number): Reply =>
     args.return_all_messages
@@ -45,26 +50,46 @@ export function directReply(call: CallRecord, outcome: TurnOutcome): Reply {
 
   if (fits(withMessages(base, 0))) return largestThatFits(messages.first.length, (count) => withMessages(base, count));
   const result_file = saveRunFile(call.runId, 'result.md', answer);
-  return largestThatFits(answer.length, (chars) =>
-    withMessages({ ...base, result: cutMiddle(answer, chars), result_file }, 0),
-  );
+  // A failure's last lines give way too, since the transcript has them.
+  const short = { ...base, result_file, ...(failure && { error_detail: errorDetail(failure, args, result, 500) }) };
+  return largestThatFits(answer.length, (chars) => withMessages({ ...short, result: cutMiddle(answer, chars) }, 0));
 }
 
-function errorDetail(failure: Failure, args: DirectArguments, outcome: TurnOutcome): object {
+function evidence({ runId, warnings }: CallRecord, result: JobResult): object {
+  const { changedFiles, outOfScope, verify, review, failure } = result;
+  const whole = { changed_files: changedFiles, out_of_scope: outOfScope, findings: review?.findings };
+  const shown = {
+    changed_files: firstThatFit(whole.changed_files, failure ? 1200 : 6000),
+    out_of_scope: firstThatFit(whole.out_of_scope, 600),
+    findings: firstThatFit(whole.findings, failure ? 600 : 8000),
+  };
+  const cut = (Object.keys(whole) as (keyof typeof whole)[]).filter((key) => shown[key]?.length !== whole[key]?.length);
+  const notice = cut.map((key) => `${key} shows ${shown[key]?.length} of ${whole[key]?.length}; see evidence_file.`);
+  const all = [...new Set([...notice, ...warnings, ...result.warnings])].map((text) => shorten(text, 400));
+  return {
+    verdict: review?.verdict,
+    ...shown,
+    verify: verify && briefVerify(verify),
+    evidence_file: cut.length > 0 ? saveRunFile(runId, 'evidence.json', JSON.stringify(whole)) : undefined,
+    warnings: all.length > 0 ? firstThatFit(all, 1200) : undefined,
+  };
+}
+
+function errorDetail(failure: Failure, args: DirectArguments, outcome: TurnOutcome, linesChars = 3500): object {
+  // Where the evidence failed, the CLI did not.
+  const isCliFault = failure.kind !== 'verify_failed' && failure.kind !== 'scope_violation';
+  if (!isCliFault) return { message: failure.message, suggestion: failure.suggestion };
+  const lastLines = firstThatFit(outcome.lastLines.toReversed(), linesChars)?.reverse();
   return {
     message: shorten(failure.message, 1000),
     exit_code: outcome.exitCode,
-    last_lines: outcome.lastLines.length > 0 ? lastThatFit(outcome.lastLines, 3500) : undefined,
+    last_lines: lastLines?.length ? lastLines : undefined,
     suggestion: failure.suggestion,
     idle_timeout_s: failure.kind === 'idle_timeout' ? args.timeout : undefined,
     max_duration_s: failure.kind === 'timeout' ? args.max_duration : undefined,
     retries: outcome.retries || undefined,
     json_decode_errors: outcome.undecodedLines || undefined,
   };
-}
-
-function lastThatFit(lines: string[], maxChars: number): string[] {
-  return JSON.stringify(lines).length <= maxChars ? lines : lastThatFit(lines.slice(1), maxChars);
 }
 
 export function metricsOf({ agent, args, startedAt, sandbox }: CallRecord, outcome: TurnOutcome): object {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { callAgent } from './direct-call';
-import { directInput, word } from './direct-input';
+import { directInput, review, word } from './direct-input';
 import { defineTool } from './tool';
 
 /** Loaded on the first call, so that start-up does not pay for it. */
@@ -19,8 +19,9 @@ export const coderTool = defineTool({
 
 export const codexTool = defineTool({
   name: 'codex',
-  description: 'Have Codex review code or a design. Say what changed, why, and what to check. Read-only by default.',
+  description: 'Have Codex review code or a design. With review, it gets the diff and returns a verdict and findings.',
   input: directInput({ sandbox: 'read-only', maxRetries: 1 }).extend({
+    review,
     yolo: z.boolean().default(false).describe('No sandbox'),
     skip_git_repo_check: z.boolean().default(true),
     image: z.array(word).max(100).optional().describe('Paths'),
@@ -40,6 +41,7 @@ export const geminiTool = defineTool({
   description:
     'Ask Gemini for a second opinion, an independent review, or front-end work. It may edit by default: pass sandbox "read-only" for advice.',
   input: directInput({ sandbox: 'workspace-write', maxRetries: 1 }).extend({
+    review,
     yolo: z.boolean().default(true).describe('Allow an unconfined shell'),
   }),
   call: (args, context) =>

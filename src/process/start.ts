@@ -17,6 +17,8 @@ export interface ProcessSpec extends Command {
   cwd: string;
   /** The whole environment: nothing is inherited. */
   env: Environment;
+  /** `file` is a command line for the system's shell. */
+  shell?: boolean;
   input: string;
   stdout: LineHandlers;
   stderr: LineHandlers;
@@ -44,6 +46,7 @@ export function startProcess(spec: ProcessSpec): RunningProcess {
     cwd: spec.cwd,
     env: { ...spec.env, [MARK_VARIABLE]: mark },
     extendEnv: false,
+    shell: spec.shell,
     detached: !isWindows,
     windowsHide: true,
     buffer: false,

@@ -9,7 +9,7 @@ export const runDir = (runId: string): string => join(stateDir(), 'runs', runId)
 
 /** Saves text that does not fit in a reply. Returns its path, or undefined when nothing can be written. */
 export function saveRunFile(runId: string, name: string, text: string): string | undefined {
-  const file = openRunFile(runId, name);
+  const file = openRunFile(runId, name, 'w');
   if (!file) return undefined;
   try {
     writeFileSync(file.fd, text);
@@ -38,7 +38,7 @@ export class Transcript {
 
   append(json: string): void {
     if (this.isClosed) return;
-    this.file ??= openRunFile(this.runId, this.name);
+    this.file ??= openRunFile(this.runId, this.name, 'a');
     this.chars += json.length + 1;
     const isFull = this.chars > MAX_TRANSCRIPT_CHARS;
     try {
@@ -55,7 +55,7 @@ export class Transcript {
   }
 }
 
-function openRunFile(runId: string, name: string): { fd: number; path: string } | undefined {
+function openRunFile(runId: string, name: string, flags: 'a' | 'w'): { fd: number; path: string } | undefined {
   const inStateDir = (): string => {
     mkdirSync(runDir(runId), { recursive: true, mode: 0o700 });
     return runDir(runId);
@@ -63,7 +63,7 @@ function openRunFile(runId: string, name: string): { fd: number; path: string } 
   for (const makeFolder of [inStateDir, () => mkdtempSync(join(tmpdir(), 'ccg-run-'))]) {
     try {
       const path = join(makeFolder(), name);
-      return { fd: openSync(path, 'a', 0o600), path };
+      return { fd: openSync(path, flags, 0o600), path };
     } catch {
       // Try the next place.
     }

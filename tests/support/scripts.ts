@@ -32,3 +32,8 @@ export function inOrder(...replies) {
 
 /** An answer that repeats what the last tool returned. */
 export const echoToolResult = ({ toolResults }) => JSON.stringify(toolResults.at(-1));
+
+/** An answer that ends with a fenced JSON block. */
+export const endingWith = (value, prose = 'Here it is.') => `${prose}\n\n\`\`\`json\n${JSON.stringify(value)}\n\`\`\``;
+
+export const verdict = (word, findings = []) => endingWith({ verdict: word, summary: `I ${word}.`, findings });

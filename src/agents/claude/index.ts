@@ -17,6 +17,10 @@ export const coder: Adapter = {
     const backend = chooseBackend(request, config);
     return isFailure(backend) ? backend : undefined;
   },
+  pricing(request, config) {
+    const backend = chooseBackend(request, config);
+    return isFailure(backend) ? undefined : backend;
+  },
   launch: launchClaude,
   reader: claudeReader,
   canResume: () => true,

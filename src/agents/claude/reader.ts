@@ -5,9 +5,11 @@ import {
   describeTool,
   type OutputReader,
   SANDBOX_INSTALL_ADVICE,
+  type Tokens,
   truncateFields,
 } from '../adapter';
 import { apiFailure, type Failure, sessionNotFound } from '../failure';
+import { modelEvent, tokenCount } from '../usage';
 
 const block = z.looseObject({
   type: z.string(),
@@ -19,7 +21,30 @@ const block = z.looseObject({
   is_error: z.boolean().optional(),
 });
 
-const message = z.looseObject({ content: z.array(block).catch([]) });
+const message = z.looseObject({ content: z.array(block).catch([]), model: z.string().optional() });
+
+const usage = z
+  .object({
+    input_tokens: tokenCount,
+    cache_creation_input_tokens: tokenCount,
+    cache_read_input_tokens: tokenCount,
+    output_tokens: tokenCount,
+  })
+  .transform(
+    (counts): Tokens => ({
+      input: counts.input_tokens + counts.cache_creation_input_tokens + counts.cache_read_input_tokens,
+      cached: counts.cache_read_input_tokens,
+      output: counts.output_tokens,
+    }),
+  )
+  .optional()
+  .catch(undefined);
+
+const streamEvent = z.object({
+  type: z.literal('stream_event'),
+  event: z.object({ usage, message: z.object({ usage }).optional() }).catch({ usage: undefined }),
+});
+
 const userEvent = z.looseObject({ type: z.literal('user'), message });
 
 const resultEvent = z.object({
@@ -31,6 +56,8 @@ const resultEvent = z.object({
   api_error_status: z.number().nullish(),
   terminal_reason: z.string().nullish(),
   session_id: z.string().optional(),
+  // For this turn alone, unlike modelUsage and the cost.
+  usage,
   permission_denials: z.array(z.object({ tool_name: z.string() })).catch([]),
 });
 
@@ -46,7 +73,8 @@ const claudeEvent = z.discriminatedUnion('type', [
   userEvent,
   resultEvent,
   z.object({ type: z.literal('assistant'), message, error: z.string().nullish() }),
-  z.object({ type: z.enum(['stream_event', 'tool_progress']) }),
+  streamEvent,
+  z.object({ type: z.literal('tool_progress') }),
 ]);
 
 export function claudeReader(): OutputReader {
@@ -62,11 +90,14 @@ function translate(json: unknown): AgentEvent[] {
       return fromSystem(event);
     case 'assistant':
       // An API error also arrives dressed as a message.
-      return event.error ? [] : event.message.content.flatMap(fromBlock);
+      if (event.error) return [];
+      return [...modelEvent(event.message.model), ...event.message.content.flatMap(fromBlock)];
     case 'user':
       return event.message.content.filter(({ type }) => type === 'tool_result').flatMap(fromBlock);
     case 'result':
-      return fromResult(event);
+      return [...(event.usage ? [{ type: 'usage_total', tokens: event.usage } as const] : []), ...fromResult(event)];
+    case 'stream_event':
+      return [fromStream(event)];
     default:
       return [{ type: 'alive' }];
   }
@@ -81,6 +112,14 @@ function fromSystem({ subtype, session_id, error_status }: z.infer<typeof system
   return [{ type: 'notice', failure }];
 }
 
+/** A turn that is stopped has no result, and these are then the only count of what it spent. */
+function fromStream({ event }: z.infer<typeof streamEvent>): AgentEvent {
+  if (event.message?.usage) return { type: 'usage', tokens: { ...event.message.usage, output: 0 } };
+  return event.usage
+    ? { type: 'usage', tokens: { input: 0, cached: 0, output: event.usage.output } }
+    : { type: 'alive' };
+}
+
 function fromBlock(item: z.infer<typeof block>): AgentEvent[] {
   if (item.type === 'text') return [{ type: 'message', text: item.text ?? '' }];
   if (item.type === 'tool_use') {
@@ -88,7 +127,7 @@ function fromBlock(item: z.infer<typeof block>): AgentEvent[] {
   }
   if (!item.tool_use_id) return [{ type: 'alive' }];
   const output = item.is_error && typeof item.content === 'string' ? item.content : '';
-  return [{ type: 'tool_end', id: item.tool_use_id }, ...brokenSandboxWarning(output)];
+  return [{ type: 'tool_end', id: item.tool_use_id, failed: item.is_error === true }, ...brokenSandboxWarning(output)];
 }
 
 function fromResult(event: z.infer<typeof resultEvent>): AgentEvent[] {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { type AgentEvent, brokenSandboxWarning, type OutputReader, truncateFields } from '../adapter';
+import { type AgentEvent, brokenSandboxWarning, type OutputReader, type TurnRequest, truncateFields } from '../adapter';
 import { apiFailure, type Failure, invalidInput, sessionNotFound } from '../failure';
+import { modelEvent, tokenCount } from '../usage';
 
 const item = z.object({
   id: z.string().optional(),
@@ -9,6 +10,7 @@ const item = z.object({
   message: z.string().optional(),
   command: z.string().optional(),
   aggregated_output: z.string().nullish(),
+  status: z.string().optional(),
   exit_code: z.number().nullish(),
   changes: z.array(z.object({ path: z.string() })).catch([]),
 });
@@ -18,17 +20,23 @@ const codexEvent = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['item.started', 'item.updated', 'item.completed']), item }),
   z.object({ type: z.literal('error'), message: z.string() }),
   z.object({ type: z.literal('turn.started') }),
-  z.object({ type: z.literal('turn.completed') }),
+  z.object({
+    type: z.literal('turn.completed'),
+    usage: z
+      .object({ input_tokens: tokenCount, cached_input_tokens: tokenCount, output_tokens: tokenCount })
+      .optional()
+      .catch(undefined),
+  }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }).catch({ message: 'Failed.' }) }),
 ]);
 
 const TOOL_ITEMS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'web_search', 'collab_tool_call']);
 const LOG_START = /^\S+\s+INFO .*?codex_otel\.log_only:/;
 
-export function codexReader(): OutputReader {
+export function codexReader({ sessionId }: Pick<TurnRequest, 'sessionId'>): OutputReader {
   let insideLogEntry = false;
   return {
-    event: translate,
+    event: (json) => translate(json, !sessionId),
     stderr(line) {
       const starts = LOG_START.test(line.slice(0, 300));
       if (!starts && !insideLogEntry) return undefined;
@@ -45,7 +53,7 @@ export function codexReader(): OutputReader {
   };
 }
 
-function translate(json: unknown): AgentEvent[] {
+function translate(json: unknown, isNewSession: boolean): AgentEvent[] {
   const event = codexEvent.safeParse(json).data;
   if (!event) return [];
   switch (event.type) {
@@ -56,8 +64,12 @@ function translate(json: unknown): AgentEvent[] {
     case 'error':
       // Never a verdict: a fatal one is repeated by turn.failed.
       return [{ type: 'notice', failure: toFailure(event.message) }];
-    case 'turn.completed':
-      return [{ type: 'end' }];
+    case 'turn.completed': {
+      // These run on over the whole thread, so a resumed turn is counted from the log instead.
+      if (!event.usage || !isNewSession) return [{ type: 'end' }];
+      const { input_tokens: input, cached_input_tokens: cached, output_tokens: output } = event.usage;
+      return [{ type: 'usage_total', tokens: { input, cached, output } }, { type: 'end' }];
+    }
     case 'turn.failed':
       return [{ type: 'end', failure: toFailure(event.error.message) }];
     default:
@@ -71,7 +83,11 @@ function fromItem(found: z.infer<typeof item>, completed: boolean): AgentEvent[]
   if (!TOOL_ITEMS.has(found.type)) return [{ type: 'alive' }];
   const id = found.id ?? found.type;
   if (completed) {
-    return [{ type: 'tool_end', id }, ...brokenSandboxWarning((found.exit_code && found.aggregated_output) || '')];
+    const failed = Boolean(found.exit_code) || found.status === 'failed';
+    return [
+      { type: 'tool_end', id, failed },
+      ...brokenSandboxWarning((found.exit_code && found.aggregated_output) || ''),
+    ];
   }
   const subject = found.command ?? found.changes.map(({ path }) => path).join(', ');
   return [{ type: 'tool_start', id, label: subject ? `${found.command ? 'Shell' : 'Edit'}: ${subject}` : found.type }];
@@ -81,6 +97,14 @@ function fromLogEntry(line: string): AgentEvent[] {
   const name = /event\.name="codex\.(\w+)"/.exec(line)?.[1];
   // codex 0.177 prints no event for a command whose output looks like a denial, although it may have written.
   if (name === 'tool_decision') return [{ type: 'tool_start' }];
+  if (name === 'sandbox_outcome' && line.includes(' outcome=denied')) return [{ type: 'tool_end', failed: true }];
+  const field = (key: string): string | undefined => new RegExp(` ${key}="?([^\\s"]+)`).exec(line)?.[1];
+  if (name === 'sse_event' && line.includes(' input_token_count=')) {
+    const [input = 0, cached = 0, output = 0] = ['input', 'cached', 'output'].map(
+      (kind) => Number(field(`${kind}_token_count`)) || 0,
+    );
+    return [{ type: 'usage', tokens: { input, cached, output } }, ...modelEvent(field('model'))];
+  }
   const isStreaming = (name === 'sse_event' || name === 'websocket_event') && !line.includes('error.message=');
   return isStreaming ? [{ type: 'alive' }] : [];
 }

@@ -2,12 +2,22 @@ import * as z from 'zod';
 import type { Exit } from '../../process/start';
 import { type AgentEvent, describeTool, type OutputReader, type TurnRequest, truncateFields } from '../adapter';
 import { apiFailure, type Failure, invalidInput, sessionNotFound } from '../failure';
+import { modelEvent, tokenCount } from '../usage';
 
 const resultEvent = z.object({
   type: z.literal('result'),
   status: z.string(),
   error: z.object({ message: z.string() }).optional().catch(undefined),
-  stats: z.object({ total_tokens: z.number() }).optional().catch(undefined),
+  stats: z
+    .object({
+      total_tokens: tokenCount,
+      input_tokens: tokenCount,
+      cached: tokenCount,
+      output_tokens: tokenCount,
+      models: z.record(z.string(), z.object({ total_tokens: tokenCount })).catch({}),
+    })
+    .optional()
+    .catch(undefined),
 });
 
 const geminiEvent = z.discriminatedUnion('type', [
@@ -19,7 +29,7 @@ const geminiEvent = z.discriminatedUnion('type', [
     tool_name: z.string(),
     parameters: z.record(z.string(), z.unknown()).catch({}),
   }),
-  z.object({ type: z.literal('tool_result'), tool_id: z.string() }),
+  z.object({ type: z.literal('tool_result'), tool_id: z.string(), status: z.string().optional() }),
   z.object({ type: z.literal('error'), severity: z.string().optional(), message: z.string() }),
   resultEvent,
 ]);
@@ -49,17 +59,27 @@ export function geminiReader({ sandbox, shell }: Pick<TurnRequest, 'sandbox' | '
         return unconfined ? [start, { type: 'warning', text: UNCONFINED }] : [start];
       }
       case 'tool_result':
-        return [{ type: 'tool_end', id: event.tool_id }];
+        return [{ type: 'tool_end', id: event.tool_id, failed: event.status === 'error' }];
       case 'error':
         if (event.severity === 'warning') return [{ type: 'warning', text: event.message }];
         lastError = event.message;
         return [];
       case 'result':
-        return [{ type: 'end', failure: resultFailure(event, lastError, hasSpoken) }];
+        return [...usageEvents(event), { type: 'end', failure: resultFailure(event, lastError, hasSpoken) }];
     }
   }
 
   return { event: translate, stderr: retryNotice, record, explain };
+}
+
+function usageEvents({ stats }: z.infer<typeof resultEvent>): AgentEvent[] {
+  if (!stats) return [];
+  // Thinking is billed as output, but is counted only in the total.
+  const output = Math.max(stats.output_tokens, stats.total_tokens - stats.input_tokens);
+  // The others are small helpers, such as the router.
+  const [busiest] = Object.entries(stats.models).sort(([, a], [, b]) => b.total_tokens - a.total_tokens);
+  const tokens = { input: stats.input_tokens, cached: stats.cached, output };
+  return [{ type: 'usage_total', tokens }, ...modelEvent(busiest?.[0])];
 }
 
 function resultFailure(

@@ -1,0 +1,95 @@
+// The log's vocabulary. Stored events must stay readable: add types and optional fields, and never change one.
+import * as z from 'zod';
+import { findingSchema, handoffSchema, positionSchema, summarySchema } from './answers';
+import { changedFileSchema, spanSchema, usageSchema, verifySchema } from './evidence';
+import { capsSchema, runSpecSchema, taskSpecSchema } from './spec';
+
+export const STATES = ['PLAN', 'EXECUTE', 'REVIEW', 'BLOCKED', 'PLAN_CHANGE'] as const;
+export const ACTORS = ['lead', 'worker', 'reviewer', 'system'] as const;
+
+const party = z.enum(['lead', 'worker', 'reviewer']);
+const failure = z.object({ kind: z.string(), message: z.string() });
+const block = z.object({ cause: z.string(), text: z.string() });
+const step = z.enum(['work', 'repair', 'verify', 'review', 'merge', 'verify_all', 'land']);
+
+const plan = z.object({ tasks: z.array(taskSpecSchema), text: z.string(), disagreements: z.array(z.string()) });
+
+/** The result of a task that is not work. */
+const output = z.object({
+  position: positionSchema.optional(),
+  summary: summarySchema.optional(),
+  plan: plan.optional(),
+});
+
+const message = z.object({
+  /** The first three are the lead's; the rest carry evidence back to a worker. */
+  kind: z.enum(['note', 'answer', 'revise', 'verify_failed', 'findings', 'conflict', 'continue']),
+  text: z.string(),
+});
+
+/** `system` keeps the books: it records facts, and neither writes on the board nor moves a task. */
+const on = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), actor: z.enum(ACTORS), task: z.string().optional(), ...shape });
+
+export const eventSchema = z.discriminatedUnion('type', [
+  on('run_started', { spec: runSpecSchema }),
+  on('tasks_planned', { tasks: z.array(taskSpecSchema), dropped: z.array(z.string()) }),
+  on('moved', { to: z.enum(STATES), next: party, block: block.optional() }),
+  on('message', message.shape),
+  on('handoff', { handoff: handoffSchema }),
+  on('output', { output }),
+  on('verdict', {
+    verdict: z.enum(['approve', 'suggest', 'revise', 'inconclusive']),
+    summary: z.string(),
+    findings: z.array(findingSchema),
+  }),
+  /** The lead accepts a task in spite of its checks. */
+  on('waived', {}),
+  on('passed', {}),
+  on('lead_planned', { plan }),
+  on('round_closed', { positions: z.record(z.string(), positionSchema) }),
+  on('approved', {}),
+  on('renewed', { caps: capsSchema }),
+  on('closed', { status: z.enum(['accepted', 'cancelled', 'failed']), reason: z.string().optional() }),
+  on('undone', { keptAt: z.string() }),
+
+  on('step_started', { step }),
+  on('step_finished', {
+    failure: failure.optional(),
+    /** Cut short without a trace, and so to be repeated. */
+    abandoned: z.boolean().optional(),
+    agent: z.string().optional(),
+    usage: usageSchema.optional(),
+    answer: z.string().optional(),
+    answerFile: z.string().optional(),
+  }),
+  /** An empty id forgets a session that cannot be resumed. */
+  on('session', { role: z.enum(['worker', 'reviewer']), id: z.string(), backend: z.string().optional() }),
+  /** Without a task, this is about the run's landing. */
+  on('measured', { span: spanSchema.optional(), changedFiles: z.array(changedFileSchema).optional() }),
+  on('verified', { result: verifySchema }),
+  on('worktree', { path: z.string().optional() }),
+  /** The trees that isolated work starts from, and has come to. */
+  on('integrated', { base: z.string(), head: z.string(), changedFiles: z.array(changedFileSchema) }),
+  on('conflicted', { paths: z.array(z.string()) }),
+  on('warning', { text: z.string() }),
+]);
+
+export type BoardEvent = z.infer<typeof eventSchema>;
+export type EventOf<Type extends BoardEvent['type']> = Extract<BoardEvent, { type: Type }>;
+export type State = (typeof STATES)[number];
+export type Actor = (typeof ACTORS)[number];
+export type Party = z.infer<typeof party>;
+export type Step = z.infer<typeof step>;
+export type Block = z.infer<typeof block>;
+export type Message = z.infer<typeof message>;
+export type Plan = z.infer<typeof plan>;
+export type Output = z.infer<typeof output>;
+export type StepFailure = z.infer<typeof failure>;
+
+export interface LoggedEvent {
+  /** Counts from 1 within the run. The last one is the run's revision. */
+  seq: number;
+  atMs: number;
+  event: BoardEvent;
+}

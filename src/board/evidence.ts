@@ -1,0 +1,34 @@
+// What was measured, as the log stores it.
+import * as z from 'zod';
+
+const status = z.enum(['added', 'modified', 'deleted']);
+
+export const changedFileSchema = z.object({ path: z.string(), status, added: z.number(), removed: z.number() });
+
+/** Two git trees, and what git cannot hold. */
+export const spanSchema = z.object({
+  before: z.string(),
+  after: z.string(),
+  modes: z.array(z.object({ path: z.string(), before: z.number(), after: z.number() })),
+  uncopied: z.array(z.object({ path: z.string(), status })),
+});
+
+export const verifySchema = z.object({
+  passed: z.boolean(),
+  exit_code: z.number().nullable(),
+  rounds: z.number(),
+  output: z.string().optional(),
+});
+
+export const usageSchema = z.object({
+  model: z.string().optional(),
+  input_tokens: z.number(),
+  cached_input_tokens: z.number(),
+  output_tokens: z.number(),
+  cost_usd: z.number().optional(),
+});
+
+export type ChangedFile = z.infer<typeof changedFileSchema>;
+export type Span = z.infer<typeof spanSchema>;
+export type VerifyResult = z.infer<typeof verifySchema>;
+export type Usage = z.infer<typeof usageSchema>;

@@ -1,0 +1,149 @@
+import type { BoardEvent, EventOf, LoggedEvent } from './events';
+import { applyToTask, newTask } from './reduce-task';
+import type { Run, Spending, Subject } from './run';
+import type { RunSpec } from './spec';
+
+const MAX_WARNINGS = 20;
+const AGENT_STEPS = new Set(['work', 'repair', 'review']);
+
+const nothingSpent = (): Spending => ({
+  turns: 0,
+  workMs: 0,
+  inputTokens: 0,
+  cachedTokens: 0,
+  outputTokens: 0,
+  costUsd: 0,
+  pricedTurns: 0,
+  unpricedTurns: 0,
+});
+
+export function newRun(id: string, spec: RunSpec, atMs: number): Run {
+  return {
+    id,
+    spec,
+    revision: 1,
+    lastSeq: 1,
+    startedAtMs: atMs,
+    updatedAtMs: atMs,
+    tasks: new Map(),
+    dropped: [],
+    notes: [],
+    decisions: [],
+    warnings: [],
+    rounds: [],
+    isApproved: false,
+    caps: spec.caps,
+    spent: nothingSpent(),
+    allowanceFrom: nothingSpent(),
+    busy: { steps: 0, sinceMs: atMs },
+  };
+}
+
+/** A run from its whole log, whose first event is `run_started`. */
+export function fold(id: string, [first, ...rest]: LoggedEvent[]): Run | undefined {
+  if (first?.event.type !== 'run_started') return undefined;
+  const run = newRun(id, first.event.spec, first.atMs);
+  for (const logged of rest) apply(run, logged);
+  return run;
+}
+
+/** Adds one event, in place, so that a long run costs no more for each event than a short one. It checks nothing. */
+export function apply(run: Run, { seq, atMs, event }: LoggedEvent): void {
+  const task = event.task === undefined ? undefined : run.tasks.get(event.task);
+  if (task) applyToTask(run, task, event, atMs);
+  applyToSubject(run, task ?? run, event, atMs);
+  applyToRun(run, event, seq);
+  (task ?? run).lastSeq = seq;
+  run.revision = seq;
+  run.updatedAtMs = atMs;
+}
+
+function applyToSubject(run: Run, subject: Subject, event: BoardEvent, atMs: number): void {
+  switch (event.type) {
+    case 'step_started':
+      subject.step = { kind: event.step, startedAtMs: atMs };
+      if (run.busy.steps++ === 0) run.busy.sinceMs = atMs;
+      if (AGENT_STEPS.has(event.step)) run.spent.turns++;
+      break;
+    case 'step_finished':
+      if (subject.step) finishStep(run, event, atMs);
+      subject.step = undefined;
+      if (!event.abandoned) subject.failure = event.failure;
+      break;
+    case 'measured':
+      subject.span = event.span ?? subject.span;
+      subject.changedFiles = event.changedFiles ?? subject.changedFiles;
+      break;
+    case 'verified':
+      subject.verify = event.result;
+      break;
+  }
+}
+
+function finishStep({ busy, spent }: Run, { usage, abandoned, failure }: EventOf<'step_finished'>, atMs: number): void {
+  busy.steps--;
+  // The time since a crash was not work.
+  if (!abandoned && failure?.kind !== 'interrupted') spent.workMs += atMs - busy.sinceMs;
+  busy.sinceMs = atMs;
+  if (!usage) return;
+  spent.inputTokens += usage.input_tokens;
+  spent.cachedTokens += usage.cached_input_tokens;
+  spent.outputTokens += usage.output_tokens;
+  spent.costUsd += usage.cost_usd ?? 0;
+  spent[usage.cost_usd === undefined ? 'unpricedTurns' : 'pricedTurns']++;
+}
+
+function applyToRun(run: Run, event: BoardEvent, seq: number): void {
+  switch (event.type) {
+    case 'tasks_planned':
+      replan(run, event, seq);
+      break;
+    case 'message':
+      if (event.task === undefined) run.notes.push(event.text);
+      // The lead has reopened work, so what went wrong with the whole no longer stands.
+      else if (event.actor === 'lead') Object.assign(run, { failure: undefined, isApproved: false });
+      break;
+    case 'lead_planned':
+      run.leadPlan = event.plan;
+      break;
+    case 'round_closed':
+      run.rounds.push(event.positions);
+      break;
+    case 'integrated':
+      if (event.head !== run.integration?.head) run.verify = undefined;
+      run.integration = { base: event.base, head: event.head, changedFiles: event.changedFiles };
+      break;
+    case 'approved':
+      Object.assign(run, { isApproved: true, failure: undefined });
+      break;
+    case 'renewed':
+      Object.assign(run, { caps: event.caps, allowanceFrom: { ...run.spent } });
+      if (!run.isApproved) run.failure = undefined;
+      if (run.verify?.passed === false) run.verify = undefined;
+      break;
+    case 'closed':
+      Object.assign(run, { closed: event.status, closeReason: event.reason });
+      break;
+    case 'undone':
+      run.undoneAt = event.keptAt;
+      break;
+    case 'warning':
+      if (!run.warnings.includes(event.text)) run.warnings = [...run.warnings, event.text].slice(-MAX_WARNINGS);
+      break;
+  }
+}
+
+/** A task that keeps its id keeps its session and its work. */
+function replan(run: Run, { tasks, dropped }: EventOf<'tasks_planned'>, seq: number): void {
+  for (const id of dropped) {
+    const task = run.tasks.get(id);
+    if (task) run.dropped.push(task);
+    run.tasks.delete(id);
+  }
+  for (const spec of tasks) {
+    const known = run.tasks.get(spec.id);
+    if (known && known.spec.agent !== spec.agent) known.sessions.worker = undefined;
+    run.tasks.set(spec.id, known ? Object.assign(known, { spec }) : newTask(spec, seq));
+  }
+  Object.assign(run, { failure: undefined, isApproved: false });
+}

@@ -1,0 +1,52 @@
+// What a run and its tasks were asked to be.
+import * as z from 'zod';
+
+export const TEAM_MODES = ['serial', 'parallel', 'arena', 'max'] as const;
+export const INTENTS = ['implement', 'fix', 'refactor', 'test', 'research'] as const;
+export type TeamMode = (typeof TEAM_MODES)[number];
+export type Intent = (typeof INTENTS)[number];
+
+export const capsSchema = z.object({
+  parallel: z.number(),
+  reviewRounds: z.number(),
+  turns: z.number(),
+  minutes: z.number(),
+  costUsd: z.number(),
+});
+
+/** What a task has unless its plan says otherwise. */
+const settings = {
+  intent: z.enum(INTENTS),
+  agent: z.string(),
+  reviewer: z.string().optional(),
+  verify: z.string().optional(),
+  scope: z.array(z.string()).optional(),
+};
+
+export const taskSpecSchema = z.object({
+  id: z.string(),
+  /** Only `work` can write. The others take part in a debate, sum it up, or draft a plan. */
+  kind: z.enum(['work', 'debate', 'coordinate', 'plan']),
+  goal: z.string(),
+  dependsOn: z.array(z.string()),
+  ...settings,
+});
+
+export const runSpecSchema = z.object({
+  /** A `direct` run is one call of a direct tool. */
+  mode: z.enum(['direct', ...TEAM_MODES]),
+  goal: z.string(),
+  cwd: z.string(),
+  lang: z.enum(['en', 'zh']),
+  /** Writers work in worktrees, and nothing reaches the user's tree before approval. */
+  isolated: z.boolean(),
+  defaults: z.object(settings),
+  rounds: z.number().optional(),
+  caps: capsSchema.optional(),
+});
+
+export type Caps = z.infer<typeof capsSchema>;
+export type TaskSpec = z.infer<typeof taskSpecSchema>;
+export type RunSpec = z.infer<typeof runSpecSchema>;
+
+export const writes = ({ kind, intent }: TaskSpec): boolean => kind === 'work' && intent !== 'research';

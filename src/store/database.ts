@@ -1,0 +1,119 @@
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Driver from 'libsql';
+import * as z from 'zod';
+import { UserError } from '../config/user-error';
+import { MIGRATIONS } from './schema';
+
+const BUSY_TIMEOUT_MS = 10_000;
+
+type Value = string | number | null;
+
+/** The store cannot be used. The message says why, and what to do. */
+export class StoreError extends UserError {}
+
+/** One SQLite file, in plain SQL, so that `node:sqlite` can replace the driver. */
+export class Database {
+  private readonly driver: Driver.Database;
+  private readonly statements = new Map<string, Driver.Statement>();
+
+  constructor(
+    readonly file: string,
+    migrations: string[] = MIGRATIONS,
+  ) {
+    this.driver = this.guard(() => {
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      // SQLite gives its side files the mode of this one. Closing any descriptor of a file drops our locks on it, so
+      // one that exists is left unopened.
+      if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
+      return new Driver(file);
+    });
+    try {
+      this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      this.migrate(migrations);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  all<Row>(row: z.ZodType<Row>, sql: string, ...values: Value[]): Row[] {
+    return this.guard(() =>
+      this.prepare(sql)
+        .all(values)
+        .map((found) => row.parse(found)),
+    );
+  }
+
+  run(sql: string, ...values: Value[]): void {
+    this.guard(() => this.prepare(sql).run(values));
+  }
+
+  /** Holds the write lock from the start, so what `work` reads is still true when it commits. Calls may nest. */
+  transaction<T>(work: () => T): T {
+    if (this.driver.inTransaction) return work();
+    this.exec('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      this.exec('COMMIT');
+      return result;
+    } finally {
+      if (this.driver.inTransaction) this.exec('ROLLBACK');
+    }
+  }
+
+  exec(sql: string): void {
+    this.guard(() => this.driver.exec(sql));
+  }
+
+  close(): void {
+    this.statements.clear();
+    this.driver.close();
+  }
+
+  private migrate(migrations: string[]): void {
+    const version = (): number =>
+      this.all(z.object({ user_version: z.number() }), 'PRAGMA user_version')[0]?.user_version ?? 0;
+    if (version() > migrations.length) {
+      throw new StoreError(`${this.file} was written by a newer ccg-mcp, and is left untouched. Upgrade ccg-mcp.`);
+    }
+    if (version() === migrations.length) return;
+    this.enableWal();
+    this.transaction(() => {
+      // Another server may have got here first.
+      for (const migration of migrations.slice(version())) this.exec(migration);
+      this.exec(`PRAGMA user_version = ${migrations.length}`);
+    });
+  }
+
+  /** When two processes switch at once, SQLite fails one of them without waiting. */
+  private enableWal(triesLeft = 100): void {
+    try {
+      this.exec('PRAGMA journal_mode = WAL');
+    } catch (error) {
+      if (triesLeft === 0 || !/locked/.test(String(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+      this.enableWal(triesLeft - 1);
+    }
+  }
+
+  private prepare(sql: string): Driver.Statement {
+    const statement = this.statements.get(sql) ?? this.driver.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
+  private guard<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof StoreError) throw error;
+      this.statements.clear(); // One that failed may stay unusable.
+      const reason = error instanceof z.ZodError ? 'a record is malformed' : (error as Error).message.slice(0, 200);
+      const fix = /malformed|not a database|corrupt|no such table|JSON/i.test(reason)
+        ? 'It is damaged: move it away, and a new one will be made.'
+        : 'Check free disk space and permissions, or set CCG_HOME to another folder.';
+      throw new StoreError(`The store ${this.file} cannot be used: ${reason}. ${fix}`);
+    }
+  }
+}

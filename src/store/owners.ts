@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import type { Database } from './database';
+
+const ownerRow = z.object({ owner: z.string().nullable(), epoch: z.number() });
+
+const processSchema = z.object({ pid: z.number(), started: z.number(), mark: z.string(), boot: z.string() });
+export type RecordedProcess = z.infer<typeof processSchema>;
+
+const liveRow = z.object({
+  task: z.string(),
+  activity: z.string().nullable(),
+  process: z
+    .string()
+    .nullable()
+    .transform((json) => (json ? processSchema.parse(JSON.parse(json)) : undefined)),
+});
+
+/** Which process works on each run, and what it has under way. None of this is history, so it is not in the log. */
+export class Owners {
+  constructor(private readonly db: Database) {}
+
+  of(runId: string): z.infer<typeof ownerRow> {
+    return this.db.all(ownerRow, 'SELECT owner, epoch FROM runs WHERE id = ?', runId)[0] ?? { owner: null, epoch: 0 };
+  }
+
+  /** A new epoch shuts out the earlier owner, should it still be alive. */
+  set(runId: string, owner: string | null, epoch: number): void {
+    this.db.run('UPDATE runs SET owner = ?, epoch = ? WHERE id = ?', owner, epoch, runId);
+  }
+
+  live(runId: string): z.infer<typeof liveRow>[] {
+    return this.db.all(liveRow, 'SELECT task, activity, process FROM live WHERE run = ?', runId);
+  }
+
+  setActivity(runId: string, task: string, activity: string): void {
+    const sql =
+      'INSERT INTO live (run, task, activity) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET activity = excluded.activity';
+    this.db.run(sql, runId, task, activity);
+  }
+
+  setProcess(runId: string, task: string, process: RecordedProcess): void {
+    const sql =
+      'INSERT INTO live (run, task, process) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET process = excluded.process';
+    this.db.run(sql, runId, task, JSON.stringify(process));
+  }
+
+  clearLive(runId: string, task: string): void {
+    this.db.run('DELETE FROM live WHERE run = ? AND task = ?', runId, task);
+  }
+}

@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import type { Database } from './database';
+
+const runRow = z.object({
+  id: z.string(),
+  mode: z.string(),
+  status: z.string(),
+  goal: z.string(),
+  agents: z.string().transform((json) => z.array(z.string()).parse(JSON.parse(json))),
+  started: z.number(),
+  updated: z.number(),
+  cost: z.number().nullable(),
+  owner: z.string().nullable(),
+});
+export type RunRow = z.infer<typeof runRow>;
+
+export interface RunFilter {
+  statuses: string[];
+  mode?: string;
+  agent?: string;
+  search?: string;
+  limit: number;
+}
+
+/** Newest first. One query for each status, so that the index gives the order however many runs there are. */
+export function selectRuns(db: Database, { statuses, mode = '', agent = '', search = '', limit }: RunFilter): RunRow[] {
+  const sql = `SELECT * FROM runs WHERE status = ?1 AND (?2 = '' OR mode = ?2) AND (?3 = '""' OR instr(agents, ?3))
+    AND (?4 = '' OR id = ?4 OR instr(lower(goal), lower(?4))) ORDER BY updated DESC LIMIT ?5`;
+  const rows = statuses.flatMap((status) => db.all(runRow, sql, status, mode, JSON.stringify(agent), search, limit));
+  return rows.sort((a, b) => b.updated - a.updated).slice(0, limit);
+}
+
+export function selectRunsBefore(db: Database, updatedMs: number): RunRow[] {
+  return db.all(runRow, 'SELECT * FROM runs WHERE updated <= ?', updatedMs);
+}
+
+const usageRow = z.object({
+  day: z.string(),
+  agent: z.string(),
+  model: z.string().nullable(),
+  calls: z.number(),
+  succeeded: z.number(),
+  ms: z.number(),
+  input_tokens: z.number(),
+  cached_input_tokens: z.number(),
+  output_tokens: z.number(),
+  /** Of the calls that have a price. */
+  cost_usd: z.number().nullable(),
+  unpriced_calls: z.number(),
+});
+export type UsageRow = z.infer<typeof usageRow>;
+
+/** Sums by local day, agent and model. */
+export function selectUsage(db: Database): UsageRow[] {
+  return db.all(
+    usageRow,
+    `SELECT date(at / 1000, 'unixepoch', 'localtime') AS day, agent, model, count(*) AS calls, sum(ok) AS succeeded,
+       sum(ms) AS ms, sum(input) AS input_tokens, sum(cached) AS cached_input_tokens, sum(output) AS output_tokens,
+       sum(cost) AS cost_usd, sum(cost IS NULL AND input + output > 0) AS unpriced_calls
+     FROM calls GROUP BY day, agent, model ORDER BY day, agent, model`,
+  );
+}
+
+export function selectRoot(db: Database): string | undefined {
+  return db.all(z.object({ root: z.string() }), 'SELECT root FROM project')[0]?.root;
+}
+
+/** Undefined when SQLite finds nothing wrong. */
+export function integrityFault(db: Database): string | undefined {
+  const [first] = db.all(z.object({ quick_check: z.string() }), 'PRAGMA quick_check');
+  return first?.quick_check === 'ok' ? undefined : first?.quick_check;
+}

@@ -1,0 +1,80 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { v4 as uuid } from 'uuid';
+import type { Run } from '../board/run';
+import { projectDir, projectRoot, projectsDir } from '../config/paths';
+import { Database, StoreError } from '../store/database';
+import { EventLog, Refusal } from '../store/event-log';
+import { Owners } from '../store/owners';
+import { selectRoot } from '../store/queries';
+import { openStatus } from '../workflows';
+
+const STORE_NAME = 'board.db';
+
+/** One project's store. */
+export interface Project {
+  root: string;
+  db: Database;
+  log: EventLog;
+  owners: Owners;
+}
+
+const opened = new Map<string, { project: Project; inode: number }>();
+
+/** Short, because the lead pays for it each time. */
+export const newRunId = (): string => uuid().replaceAll('-', '').slice(0, 12);
+
+export const storeFile = (root: string): string => join(projectDir(root), STORE_NAME);
+
+/** The store of the project that holds `cwd`, made if need be. Throws a `StoreError`. */
+export function openProject(cwd: string): Project {
+  const root = projectRoot(cwd);
+  return openFile(storeFile(root), root);
+}
+
+/** The same, but looking makes nothing. */
+export function existingProject(cwd: string): Project | undefined {
+  return existsSync(storeFile(projectRoot(cwd))) ? openProject(cwd) : undefined;
+}
+
+export function allProjects(onError: (error: StoreError) => void = () => {}): Project[] {
+  const folders = existsSync(projectsDir()) ? readdirSync(projectsDir()) : [];
+  const files = folders.map((name) => join(projectsDir(), name, STORE_NAME)).filter(existsSync);
+  return files.flatMap((file) => {
+    try {
+      return openFile(file);
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+      onError(error);
+      return [];
+    }
+  });
+}
+
+/** Looks in the project of `cwd` first. Ids are unique, so the user need not be in the right folder. */
+export function findRun(cwd: string, runId: string): { project: Project; run: Run } {
+  const has = (candidate: Project | undefined): boolean => candidate?.log.load(runId) !== undefined;
+  const near = existingProject(cwd);
+  const project = has(near) ? near : allProjects().find(has);
+  if (!project) throw new Refusal(`There is no run ${runId.slice(0, 40)}. List the runs with status.`);
+  return { project, run: loadRun(project, runId) };
+}
+
+export function loadRun({ log }: Project, runId: string): Run {
+  const run = log.load(runId);
+  if (!run) throw new Refusal(`There is no run ${runId}.`);
+  return run;
+}
+
+function openFile(file: string, knownRoot?: string): Project {
+  const known = opened.get(file);
+  // The user may have moved a damaged store away, as our message told them to.
+  if (known && existsSync(file) && statSync(file).ino === known.inode) return known.project;
+  const db = new Database(file);
+  const root = selectRoot(db) ?? knownRoot ?? '';
+  if (knownRoot && !selectRoot(db))
+    db.run('INSERT INTO project SELECT ? WHERE NOT EXISTS (SELECT 1 FROM project)', root);
+  const project = { root, db, log: new EventLog(db, openStatus), owners: new Owners(db) };
+  opened.set(file, { project, inode: statSync(file).ino });
+  return project;
+}

@@ -1,0 +1,1 @@
+export const openStatus = (): string => 'running';

@@ -1,0 +1,123 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import { type BytePath, joinNul, runGit, showPath, splitNul } from './git';
+import { withTempPath } from './repo';
+import { lstat } from './scan';
+import { isIgnoreFile, type Snapshot, takeSnapshot, type Workspace } from './snapshot';
+import { diffTrees, mergeTrees, revertInTree, type TreeChange } from './trees';
+
+export interface ChangedFile {
+  path: string;
+  status: TreeChange['status'];
+  added: number;
+  removed: number;
+}
+
+/** What some turns did to a tree, and nothing that others did between them. It is all that undo needs. */
+export interface Span {
+  before: string;
+  after: string;
+  /** Permissions, before and after, where git's 644 and 755 do not say it all. */
+  modes: { path: BytePath; before: number; after: number }[];
+  /** Files that changed, but were too large or unreadable to copy. */
+  uncopied: { path: BytePath; status: TreeChange['status'] }[];
+}
+
+export const emptySpan = (tree: string): Span => ({ before: tree, after: tree, modes: [], uncopied: [] });
+
+/** Snapshots the tree before a turn. What others changed since `span` ended joins its starting point. */
+export async function beginTurn(workspace: Workspace, span?: Span): Promise<{ span: Span; start: Snapshot }> {
+  const start = await takeSnapshot(workspace);
+  if (!span) return { start, span: emptySpan(start.tree) };
+  const { raw } = workspace;
+  const { tree, conflicts } = await mergeTrees(raw, span.after, span.before, start.tree);
+  // An edit on top of the worker's own lines cannot be told apart from them.
+  const isTangled = ({ path }: TreeChange): boolean =>
+    conflicts.some((name) => path === name || path.startsWith(`${name}/`) || path.startsWith(`${name}~`));
+  const tangled = conflicts.length > 0 ? (await diffTrees(raw, span.before, tree)).filter(isTangled) : [];
+  return { start, span: { ...span, before: await revertInTree(raw, tree, tangled), after: start.tree } };
+}
+
+/** Snapshots the tree after a turn. Without `start`, as after a crash, only content and the executable bit count. */
+export async function endTurn(workspace: Workspace, span: Span, start?: Snapshot): Promise<Span> {
+  const end = await takeSnapshot(workspace, { keepIgnored: true });
+  const changes = await diffTrees(workspace.raw, span.after, end.tree);
+  const revealed = await findRevealed(workspace, span.after, changes, start?.takenAtMs ?? Date.now());
+  const after = await revertInTree(workspace.raw, end.tree, revealed);
+  if (!start) return { ...span, after };
+
+  const changeAt = new Map(changes.map((change) => [change.path, change]));
+  const modes = new Map(span.modes.map((entry) => [entry.path, entry]));
+  for (const path of new Set([...start.modes.keys(), ...end.modes.keys()])) {
+    const change = changeAt.get(path);
+    const [was, is] = [start.modes.get(path), end.modes.get(path)];
+    if (change ? change.status === 'added' : was === is || !lstat(workspace.repo.root, path)) continue;
+    const plain = (gitMode?: string): number =>
+      (gitMode ? gitMode === '100755' : (was ?? is ?? 0) & 0o100) ? 0o755 : 0o644;
+    modes.set(path, {
+      path,
+      before: modes.get(path)?.before ?? was ?? plain(change?.from.mode),
+      after: is ?? plain(change?.to.mode),
+    });
+  }
+  const uncopied = new Map(span.uncopied.map((entry) => [entry.path, entry]));
+  for (const path of Object.keys({ ...start.skipped, ...end.skipped })) {
+    if (start.skipped[path] === end.skipped[path]) continue;
+    const existed = path in start.skipped || changeAt.has(path);
+    const exists = lstat(workspace.repo.root, path) !== undefined;
+    uncopied.set(path, { path, status: existed ? (exists ? 'modified' : 'deleted') : 'added' });
+  }
+  return { before: span.before, after, modes: [...modes.values()], uncopied: [...uncopied.values()] };
+}
+
+/** Files that were there all along, and show only because the turn changed an ignore rule. Undo must not delete them. */
+async function findRevealed(
+  { repo, raw }: Workspace,
+  startTree: string,
+  changes: TreeChange[],
+  startMs: number,
+): Promise<TreeChange[]> {
+  if (!changes.some(({ path }) => isIgnoreFile(path))) return [];
+  const old = changes.filter(
+    ({ path, status }) => status === 'added' && (lstat(repo.root, path)?.birthtimeMs ?? 0) <= startMs,
+  );
+  if (old.length === 0) return [];
+  return withTempPath(async (oldRules) => {
+    mkdirSync(oldRules);
+    for (const entry of splitNul(await runGit(raw, ['ls-tree', '-r', '-z', startTree])).filter((e) =>
+      isIgnoreFile(e.replace('\t', '/')),
+    )) {
+      const file = join(oldRules, showPath(entry.slice(entry.indexOf('\t') + 1)));
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, await runGit(raw, ['cat-file', 'blob', entry.split(/\s/)[2] ?? '']));
+    }
+    const git = { ...raw, cwd: oldRules, env: { ...raw.env, GIT_WORK_TREE: oldRules } };
+    const input = joinNul(old.map(({ path }) => `./${path}`));
+    const ignored = new Set(
+      splitNul(await runGit(git, ['check-ignore', '--no-index', '-z', '--stdin'], { input, codes: [0, 1] })),
+    );
+    return old.filter(({ path }) => ignored.has(`./${path}`));
+  });
+}
+
+export async function spanChanges({ repo, raw }: Workspace, span: Span, cwd: string): Promise<ChangedFile[]> {
+  const chmods = span.modes.filter(({ before, after }) => before !== after);
+  const changes = [
+    ...chmods.map(({ path }) => ({ path, status: 'modified' as const, added: 0, removed: 0 })),
+    ...(await diffTrees(raw, span.before, span.after)),
+    ...span.uncopied.map((entry) => ({ ...entry, added: 0, removed: 0 })),
+  ];
+  return toChangedFiles([...new Map(changes.map((change) => [change.path, change])).values()], repo.root, cwd);
+}
+
+export function toChangedFiles(changes: ChangedFile[], root: string, cwd: string): ChangedFile[] {
+  return changes.map(({ path, status, added, removed }) => ({
+    path: relativePath(path, root, cwd),
+    status,
+    added,
+    removed,
+  }));
+}
+
+export const relativePath = (path: BytePath, root: string, cwd: string): string =>
+  relative(cwd, join(root, showPath(path))).replaceAll(sep, '/');

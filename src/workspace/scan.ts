@@ -1,0 +1,92 @@
+import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
+import { type BytePath, type Git, GitError, gitLine, joinNul, onDisk, runGit, splitNul, withIndex } from './git';
+import type { Repo } from './repo';
+
+export const MAX_FILE_BYTES = 100 * 1024 * 1024;
+const MAX_SCAN_BYTES = 4 * 1024 ** 3;
+const MAX_SCAN_FILES = 500_000;
+
+/** What a look at the changed paths found. A path that is gone has no stats. */
+export interface Scan {
+  tree: string;
+  looked: Map<BytePath, Stats | undefined>;
+  /** Too large or unreadable, so not in the tree. Each has a signature that changes when the file does. */
+  skipped: Record<BytePath, string>;
+}
+
+/** Paths whose stat data differ from the index, and those that it lacks. A nested repository ends in a slash. */
+export async function listCandidates(repo: Repo, git: Git, index: string): Promise<BytePath[]> {
+  const lists = await Promise.all([
+    runGit(withIndex(git, index), ['diff-files', '--name-only', '-z', '--ignore-submodules=all']),
+    // Through the user's own git folder, which has their ignore rules.
+    runGit(withIndex(repo.git, index), ['ls-files', '--others', '--exclude-standard', '-z']),
+  ]);
+  return lists.flatMap(splitNul);
+}
+
+/** Brings these paths of a private index up to date, and writes its tree. `add -A` would stop at one odd file. */
+export async function scanPaths(git: Git, index: string, paths: BytePath[]): Promise<Scan> {
+  if (paths.length > MAX_SCAN_FILES) throw new GitError(`more than ${MAX_SCAN_FILES} files are not ignored`);
+  const looked: Scan['looked'] = new Map();
+  const skipped: Scan['skipped'] = Object.create(null);
+  const [present, absent]: [BytePath[], BytePath[]] = [[], []];
+  const isRealFolder = folderCheck(git.cwd);
+  let bytes = 0;
+  for (const path of new Set(paths)) {
+    const stats = isRealFolder(parentOf(path)) ? statFile(git.cwd, path) : undefined;
+    looked.set(path, stats);
+    const isCopyable = stats && stats.size <= MAX_FILE_BYTES && (stats.isSymbolicLink() || isReadable(git.cwd, path));
+    if (stats && !isCopyable) skipped[path] = `${stats.size} ${stats.mtimeMs}`;
+    if (isCopyable) bytes += stats.size;
+    (isCopyable ? present : absent).push(path);
+  }
+  if (bytes > MAX_SCAN_BYTES) throw new GitError('more than 4 GiB of files are not ignored');
+
+  const indexed = withIndex(git, index);
+  await removeFromIndex(indexed, absent);
+  if (present.length > 0) {
+    await runGit(indexed, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
+      input: joinNul(present),
+    });
+  }
+  return { tree: await gitLine(indexed, ['write-tree']), looked, skipped };
+}
+
+export async function removeFromIndex(indexed: Git, paths: BytePath[]): Promise<void> {
+  if (paths.length === 0) return;
+  await runGit(indexed, ['update-index', '--force-remove', '-z', '--stdin'], { input: joinNul(paths) });
+}
+
+export const parentOf = (path: BytePath): BytePath => path.slice(0, Math.max(path.lastIndexOf('/'), 0));
+
+export function lstat(root: string, path: BytePath): Stats | undefined {
+  try {
+    return lstatSync(onDisk(root, path), { throwIfNoEntry: false });
+  } catch {
+    return undefined; // A folder on the way is now a file, or is closed to us.
+  }
+}
+
+function statFile(root: string, path: BytePath): Stats | undefined {
+  const stats = lstat(root, path);
+  return stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined;
+}
+
+/** A file that is reached through a symbolic link is not in the project. */
+function folderCheck(root: string): (folder: BytePath) => boolean {
+  const known = new Map([['', true]]);
+  return function isRealFolder(folder): boolean {
+    const isReal = known.get(folder) ?? (isRealFolder(parentOf(folder)) && lstat(root, folder)?.isDirectory() === true);
+    known.set(folder, isReal);
+    return isReal;
+  };
+}
+
+function isReadable(root: string, path: BytePath): boolean {
+  try {
+    accessSync(onDisk(root, path), constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

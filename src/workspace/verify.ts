@@ -1,0 +1,49 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { LineHandlers } from '../process/lines';
+import { startProcess } from '../process/start';
+import { unlessAborted } from '../process/timers';
+import type { TreeRoot } from '../process/tree';
+import type { Environment } from '../process/windows';
+
+const TAIL_CHARS = 6000;
+
+export interface CommandRun {
+  /** Undefined when it was stopped, or could not start. */
+  exitCode: number | undefined;
+  /** The end of what it printed. */
+  output: string;
+}
+
+export interface CommandContext {
+  cwd: string;
+  env: Environment;
+  signal: AbortSignal;
+  redact(text: string): string;
+  onSpawn?(root: TreeRoot): void;
+}
+
+/** Runs a user's command in the system's shell. When this returns, its whole process tree is gone. */
+export async function runShellCommand(command: string, context: CommandContext): Promise<CommandRun> {
+  let tail = '';
+  const keep = (line: string): void => {
+    tail += `${stripVTControlCharacters(context.redact(line).slice(-TAIL_CHARS))}\n`;
+    if (tail.length > 4 * TAIL_CHARS) tail = tail.slice(-TAIL_CHARS);
+  };
+  const lines: LineHandlers = { onLine: keep, onOversized: ({ bytes }) => keep(`[a line of ${bytes} bytes]`) };
+  const { cwd, env, signal } = context;
+  const child = startProcess({
+    file: command,
+    args: [],
+    shell: true,
+    cwd,
+    env,
+    input: '',
+    stdout: lines,
+    stderr: lines,
+  });
+  if (child.root) context.onSpawn?.(child.root);
+  const exit = await unlessAborted(signal, child.exited);
+  await child.stop('SIGTERM');
+  if (exit?.signal || exit?.startError) keep(exit.startError ?? `[killed by ${exit.signal}]`);
+  return { exitCode: exit?.code, output: tail.slice(-TAIL_CHARS).trimEnd() };
+}

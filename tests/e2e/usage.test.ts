@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { startAnthropic } from '../models/anthropic.mjs';
+import { inOrder, shell } from '../support/scripts';
+import { newServer } from '../support/setup';
+
+test.each([
+  ['coder', 'glm-4.7', 0],
+  ['codex', 'gpt-5.5', 40],
+  ['gemini', 'gemini-3.1-pro-preview-customtools', 40],
+])('%s reports this call alone, also when resumed, with the model that ran', async (agent, model, cached) => {
+  const { world, call } = await newServer();
+  const one = { model, input_tokens: 100, cached_input_tokens: cached, output_tokens: 20 };
+  const { SESSION_ID, usage } = await call(agent);
+  expect(usage).toEqual(one);
+
+  world.configure({ [agent]: { price: { input: 10, output: 50, cached_input: 1 } } });
+  const later = await world.connect();
+  const cost_usd = ((100 - cached) * 10 + cached + 20 * 50) / 1e6;
+  expect((await later.call(agent, { SESSION_ID })).usage).toEqual({ ...one, cost_usd });
+});
+
+test("cost comes from the configured prices, never from the CLI's own figure", async () => {
+  const { world, call } = await newServer();
+  world.scripts.coder = () => ({ text: 'Done.', usage: { input_tokens: 1e6, output_tokens: 1e6 } });
+  const unpriced = await call('coder', { return_all_messages: true });
+  expect(unpriced.all_messages.at(-1).total_cost_usd).toBeGreaterThan(10);
+  expect(unpriced.usage).not.toHaveProperty('cost_usd');
+  world.configure({ coder: { price: { input: 0.6, output: 2.2 } } });
+  expect((await call('coder')).usage.cost_usd).toBe(2.8);
+  expect((await call('coder', { model: 'another-model' })).usage).not.toHaveProperty('cost_usd');
+});
+
+async function withSpares(...scripts) {
+  const { world, call } = await newServer();
+  world.commit();
+  const spares = await Promise.all(scripts.map((script) => startAnthropic(script)));
+  for (const { close } of spares) world.onClose(close);
+  const entry = ({ url }, n) => [`spare${n}`, { api_token: `made-up-spare-${n}`, base_url: url, model: `model${n}` }];
+  const backends = Object.fromEntries(spares.map(entry));
+  world.configure({ coder: { fallback: Object.keys(backends) }, backends });
+  return { world, call, spares };
+}
+
+test.each([402, 429, 503])(
+  'on HTTP %i the coder tries its fallbacks, and names the one that answered',
+  async (status) => {
+    const { world, call, spares } = await withSpares(
+      () => ({ status: 402 }),
+      inOrder('First.', shell('coder', 'touch fixed'), 'Second.'),
+    );
+    world.scripts.coder = () => ({ status });
+    const reply = await call('coder', { verify: 'test -f fixed', model: 'only-for-the-first' });
+    expect(reply).toMatchObject({ success: true, backend: 'spare1', result: 'Second.', usage: { model: 'model1' } });
+    expect(spares[0].requests).toHaveLength(1);
+    expect(spares[1].requests[0].headers.authorization).toBe('Bearer made-up-spare-1');
+  },
+);
+
+test('there is no fallback after a write, or for a fault that another backend cannot cure', async () => {
+  const { world, call, spares } = await withSpares(inOrder('Spare.'));
+  world.scripts.coder = inOrder(shell('coder', 'echo x >> log'), { status: 402 });
+  expect(await call('coder')).toMatchObject({ error_kind: 'rate_limited', changed_files: [{ path: 'log', added: 1 }] });
+  world.scripts.coder = () => ({ status: 401 });
+  expect(await call('coder')).toMatchObject({ error_kind: 'auth_required' });
+  expect(spares[0].requests).toEqual([]);
+});
