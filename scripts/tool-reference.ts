@@ -2,8 +2,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ERROR_KINDS } from '../src/agents/failure';
 import { inputSchema } from '../src/mcp/tool';
-import { INSTRUCTIONS, TOOLS } from '../src/mcp/tools';
+import { DIRECT_INSTRUCTIONS, DIRECT_TOOLS, TEAM_INSTRUCTIONS, TEAM_TOOLS } from '../src/mcp/tools';
 
+const TOOLS = [...DIRECT_TOOLS, ...TEAM_TOOLS];
+const INSTRUCTIONS = `${DIRECT_INSTRUCTIONS}\n${TEAM_INSTRUCTIONS}`;
 const FILE = new URL('../docs/tool-reference.md', import.meta.url);
 
 function typeOf(schema): string {

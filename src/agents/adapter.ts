@@ -96,6 +96,8 @@ export interface Adapter {
   maxPromptChars: number;
   /** This vendor's variables, which the other agents do not get. */
   ownVariables?: RegExp;
+  /** Its shell stays inside the sandbox level. */
+  confinesShell: boolean;
   stopSignal: StopSignal;
   settings(config: Config): AgentSettings;
   /** The configured model and its price, where they depend on the request. */

@@ -2,7 +2,7 @@ import type { Config } from '../config/schema';
 import type { Redact } from '../config/secrets';
 import { type Exit, startProcess } from '../process/start';
 import { startTimer, unlessAborted, within } from '../process/timers';
-import type { TreeRoot } from '../process/tree';
+import type { StopSignal, TreeRoot } from '../process/tree';
 import type { Adapter, AgentEvent, Launch, TurnRequest } from './adapter';
 import { abortFailure, type Failure } from './failure';
 import { judgeAttempt } from './judge';
@@ -23,7 +23,7 @@ export interface TurnContext {
   onActivity(text: string): void;
   onRecord(json: string): void;
   /** A process has started, which a later owner may have to stop. */
-  onSpawn?(root: TreeRoot): void;
+  onSpawn?(root: TreeRoot, stopSignal: StopSignal): void;
   /** The session has its id, which is worth keeping in case we are killed. */
   onSession?(id: string): void;
 }
@@ -76,7 +76,7 @@ export async function runAttempt(
 
   const output = new OutputLog(reader, { redact: context.redact, onRecord: context.onRecord, onEvent });
   const child = startProcess({ ...launch, cwd: request.cwd, stdout: output.stdout, stderr: output.stderr });
-  if (child.root) context.onSpawn?.(child.root);
+  if (child.root) context.onSpawn?.(child.root, adapter.stopSignal);
   const ending = await unlessAborted(context.signal, Promise.race([woken, child.exited]));
 
   let stoppedFor: Failure | undefined;

@@ -18,10 +18,17 @@ export function watchLeftovers(cwd: string): () => void {
   return () => {
     if (--watch.turns > 0) return;
     watches.delete(cwd);
-    for (const path of findLeftovers(cwd)) {
-      if (!watch.before.has(path)) attempt(() => (lstatSync(path).isDirectory() ? rmdirSync : unlinkSync)(path));
-    }
+    remove(findLeftovers(cwd).filter((path) => !watch.before.has(path)));
   };
+}
+
+/** For a turn whose process died with its watch. */
+export function removeLeftoversSince(cwd: string, sinceMs: number): void {
+  remove(findLeftovers(cwd).filter((path) => (attempt(() => lstatSync(path).birthtimeMs) ?? 0) >= sinceMs));
+}
+
+function remove(paths: string[]): void {
+  for (const path of paths) attempt(() => (lstatSync(path).isDirectory() ? rmdirSync : unlinkSync)(path));
 }
 
 function findLeftovers(cwd: string): string[] {

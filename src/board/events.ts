@@ -10,7 +10,7 @@ export const ACTORS = ['lead', 'worker', 'reviewer', 'system'] as const;
 const party = z.enum(['lead', 'worker', 'reviewer']);
 const failure = z.object({ kind: z.string(), message: z.string() });
 const block = z.object({ cause: z.string(), text: z.string() });
-const step = z.enum(['work', 'repair', 'verify', 'review', 'merge', 'verify_all', 'land']);
+const step = z.enum(['work', 'repair', 'verify', 'review', 'snapshot', 'merge', 'verify_all', 'land']);
 
 const plan = z.object({ tasks: z.array(taskSpecSchema), text: z.string(), disagreements: z.array(z.string()) });
 
@@ -46,6 +46,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   /** The lead accepts a task in spite of its checks. */
   on('waived', {}),
   on('passed', {}),
+  /** A result in REVIEW is put before the lead. */
+  on('presented', {}),
   on('lead_planned', { plan }),
   on('round_closed', { positions: z.record(z.string(), positionSchema) }),
   on('approved', {}),
@@ -64,11 +66,13 @@ export const eventSchema = z.discriminatedUnion('type', [
     answerFile: z.string().optional(),
   }),
   /** An empty id forgets a session that cannot be resumed. */
-  on('session', { role: z.enum(['worker', 'reviewer']), id: z.string(), backend: z.string().optional() }),
+  on('session', { role: z.enum(['worker', 'reviewer']), id: z.string() }),
   /** Without a task, this is about the run's landing. */
   on('measured', { span: spanSchema.optional(), changedFiles: z.array(changedFileSchema).optional() }),
-  on('verified', { result: verifySchema }),
-  on('worktree', { path: z.string().optional() }),
+  /** `tree` is the user's tree once the check had run, with whatever files that left. */
+  on('verified', { result: verifySchema, tree: z.string().optional() }),
+  /** Without a path, it has been removed. `keptAt` is where work that did not land can be found. */
+  on('worktree', { path: z.string().optional(), keptAt: z.string().optional() }),
   /** The trees that isolated work starts from, and has come to. */
   on('integrated', { base: z.string(), head: z.string(), changedFiles: z.array(changedFileSchema) }),
   on('conflicted', { paths: z.array(z.string()) }),

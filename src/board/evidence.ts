@@ -32,3 +32,7 @@ export type ChangedFile = z.infer<typeof changedFileSchema>;
 export type Span = z.infer<typeof spanSchema>;
 export type VerifyResult = z.infer<typeof verifySchema>;
 export type Usage = z.infer<typeof usageSchema>;
+
+/** A failed check, as a terminal would show it. */
+export const describeCheck = (command: string, { exit_code, output }: VerifyResult): string =>
+  `$ ${command}\n${output ?? ''}\n[exit code ${exit_code}]`;

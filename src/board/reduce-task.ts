@@ -6,7 +6,16 @@ import type { TaskSpec } from './spec';
 const noRounds = (): Task['rounds'] => ({ rejected: 0, failedChecks: 0, conflicts: 0 });
 
 export function newTask(spec: TaskSpec, seq: number): Task {
-  const flags = { isActive: false, wasRepaired: false, isWaived: false, isMerged: false, hasPassed: false };
+  const flags = {
+    isActive: false,
+    isBriefed: false,
+    isDropped: false,
+    wasCutShort: false,
+    wasRepaired: false,
+    isWaived: false,
+    isMerged: false,
+    hasPassed: false,
+  };
   const counts = { notesSeen: 0, fixTurns: 0, turns: 0, workMs: 0, rounds: noRounds(), lastSeq: seq };
   return { spec, state: 'PLAN', nextActor: 'worker', inbox: [], sessions: {}, marked: [], ...flags, ...counts };
 }
@@ -41,6 +50,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       if (event.verdict === 'revise') task.rounds.rejected++;
       break;
     case 'verified':
+      task.checkedTree = event.tree;
       task.rounds.failedChecks = event.result.passed ? 0 : task.rounds.failedChecks + 1;
       break;
     case 'waived':
@@ -49,6 +59,9 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
     case 'passed':
       Object.assign(task, { hasPassed: true, nextActor: 'lead', isActive: false });
       break;
+    case 'presented':
+      task.nextActor = 'lead';
+      break;
     case 'step_started':
       startStep(run, task, event);
       break;
@@ -56,10 +69,11 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       finishStep(task, event, atMs);
       break;
     case 'session':
-      task.sessions[event.role] = event.id ? { id: event.id, backend: event.backend } : undefined;
+      task.sessions[event.role] = event.id || undefined;
+      if (event.role === 'worker' && !event.id) task.isBriefed = false;
       break;
     case 'worktree':
-      task.worktree = event.path;
+      Object.assign(task, { worktree: event.path, keptAt: event.keptAt });
       break;
     case 'integrated':
       Object.assign(task, { isMerged: true, marked: [] });
@@ -76,6 +90,7 @@ function move(task: Task, to: State, next: Party, block?: EventOf<'moved'>['bloc
   if (task.state === 'BLOCKED') {
     if (task.review?.verdict === 'inconclusive') task.review = undefined;
     if (task.verify?.passed === false) task.verify = undefined;
+    task.conflicts = undefined;
   }
   task.block = block && { ...block, from: task.state };
   task.isActive = next !== 'lead' && (task.isActive || task.nextActor === 'worker');
@@ -99,8 +114,10 @@ function finishStep(task: Task, event: EventOf<'step_finished'>, atMs: number): 
   Object.assign(task, { answer: event.answer, answerFile: event.answerFile });
   const wasHeard = !event.abandoned && (!event.failure || event.failure.kind === 'malformed');
   if (wasHeard && task.delivering) {
+    task.isBriefed = true;
     task.inbox.splice(0, task.delivering.messages);
     task.notesSeen = task.delivering.notes;
   }
   task.delivering = undefined;
+  task.wasCutShort = event.failure !== undefined;
 }

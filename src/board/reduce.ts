@@ -26,7 +26,6 @@ export function newRun(id: string, spec: RunSpec, atMs: number): Run {
     startedAtMs: atMs,
     updatedAtMs: atMs,
     tasks: new Map(),
-    dropped: [],
     notes: [],
     decisions: [],
     warnings: [],
@@ -137,13 +136,12 @@ function applyToRun(run: Run, event: BoardEvent, seq: number): void {
 function replan(run: Run, { tasks, dropped }: EventOf<'tasks_planned'>, seq: number): void {
   for (const id of dropped) {
     const task = run.tasks.get(id);
-    if (task) run.dropped.push(task);
-    run.tasks.delete(id);
+    if (task) Object.assign(task, { isDropped: true, isActive: false });
   }
   for (const spec of tasks) {
     const known = run.tasks.get(spec.id);
-    if (known && known.spec.agent !== spec.agent) known.sessions.worker = undefined;
-    run.tasks.set(spec.id, known ? Object.assign(known, { spec }) : newTask(spec, seq));
+    if (known && known.spec.agent !== spec.agent) Object.assign(known, { sessions: {}, isBriefed: false });
+    run.tasks.set(spec.id, known ? Object.assign(known, { spec, isDropped: false }) : newTask(spec, seq));
   }
   Object.assign(run, { failure: undefined, isApproved: false });
 }

@@ -34,7 +34,15 @@ const BOOKKEEPING = new Set<BoardEvent['type']>([
   'conflicted',
   'warning',
 ]);
-const ABOUT_A_TASK = new Set<BoardEvent['type']>(['moved', 'handoff', 'output', 'verdict', 'waived', 'passed']);
+const ABOUT_A_TASK = new Set<BoardEvent['type']>([
+  'moved',
+  'handoff',
+  'output',
+  'verdict',
+  'waived',
+  'passed',
+  'presented',
+]);
 
 /** A reviewer acts for the lead. */
 const isAmong = (actor: Actor, sides: Side[]): boolean =>
@@ -90,6 +98,7 @@ function taskRefusal(task: Task, event: BoardEvent): string | undefined {
       );
     }
     case 'passed':
+    case 'presented':
       return unless(task.state === 'REVIEW' && actor === task.nextActor && actor !== 'worker', 'pass it');
     case 'verdict':
       return unless(task.state === 'REVIEW' && isAmong(actor, rules.board), 'give a verdict');

@@ -29,17 +29,25 @@ export interface Task extends Subject {
   notesSeen: number;
   /** What the turn in flight was given, which is used up only if that turn ends well. */
   delivering?: { messages: number; notes: number };
-  sessions: Partial<Record<'worker' | 'reviewer', { id: string; backend?: string }>>;
+  sessions: Partial<Record<'worker' | 'reviewer', string>>;
+  /** The worker's session has had the whole task, so a follow-up can be short. */
+  isBriefed: boolean;
   worktree?: string;
+  keptAt?: string;
   answer?: string;
   answerFile?: string;
   handoff?: Handoff;
   output?: Output;
   review?: Pick<EventOf<'verdict'>, 'verdict' | 'summary' | 'findings'>;
+  /** Its last turn did not end well, so the next must first look at what is already done. */
+  wasCutShort: boolean;
   wasRepaired: boolean;
+  checkedTree?: string;
   isWaived: boolean;
   isMerged: boolean;
   hasPassed: boolean;
+  /** A new plan left it out. It stays on the board only so that its work is kept. */
+  isDropped: boolean;
   /** Paths that conflict now, and those that were handed to the worker with markers in them. */
   conflicts?: string[];
   marked: string[];
@@ -68,8 +76,6 @@ export interface Run extends Subject {
   startedAtMs: number;
   updatedAtMs: number;
   tasks: Map<string, Task>;
-  /** Tasks that a new plan left out. Their work is kept. */
-  dropped: Task[];
   notes: string[];
   decisions: { task: string; text: string }[];
   warnings: string[];
@@ -90,7 +96,7 @@ export interface Run extends Subject {
 }
 
 export const tasksOf = (run: Run, kind?: TaskSpec['kind']): Task[] =>
-  [...run.tasks.values()].filter(({ spec }) => !kind || spec.kind === kind);
+  [...run.tasks.values()].filter(({ spec, isDropped }) => !isDropped && (!kind || spec.kind === kind));
 
 /** What undo takes back: the landing, or the one task that worked in the user's tree. */
 export const spanInUsersTree = (run: Run): Span | undefined =>

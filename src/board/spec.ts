@@ -41,6 +41,9 @@ export const runSpecSchema = z.object({
   /** Writers work in worktrees, and nothing reaches the user's tree before approval. */
   isolated: z.boolean(),
   defaults: z.object(settings),
+  /** The lead's own tasks, and an arena's roles. The mode decides what to make of them. */
+  plan: z.array(taskSpecSchema).optional(),
+  roles: z.array(z.object({ name: z.string(), brief: z.string(), agent: z.string() })).optional(),
   rounds: z.number().optional(),
   caps: capsSchema.optional(),
 });
@@ -50,3 +53,6 @@ export type TaskSpec = z.infer<typeof taskSpecSchema>;
 export type RunSpec = z.infer<typeof runSpecSchema>;
 
 export const writes = ({ kind, intent }: TaskSpec): boolean => kind === 'work' && intent !== 'research';
+
+/** The only task of a direct call or a serial run. */
+export const MAIN_TASK = 'main';

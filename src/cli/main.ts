@@ -1,17 +1,26 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import { UserError } from '../config/user-error';
+import { failureOf } from '../team/refusal';
+import { addBoardCommands } from './board';
 import { addInstallCommands } from './install';
+import { addRunCommands } from './run';
 
 const program = new Command('ccg-mcp')
   .description('Lets Claude Code lead a team of coding agents. Without a command, it serves MCP on stdio.')
   .version(version);
 addInstallCommands(program);
+addRunCommands(program);
+addBoardCommands(program);
 
 // `ccg-mcp history | head` closes our output early.
 process.stdout.on('error', () => process.exit());
 program.parseAsync().catch((error: unknown) => {
   const isExpected = error instanceof UserError || (error as NodeJS.ErrnoException).code !== undefined;
+  if (isExpected && process.argv.includes('--json')) {
+    const { kind } = failureOf(error as Error);
+    console.log(JSON.stringify({ success: false, error: (error as Error).message, error_kind: kind }));
+  }
   console.error(isExpected ? (error as Error).message : error);
   process.exitCode = 1;
 });

@@ -27,6 +27,7 @@ const variable = z
 
 const table = 'must be a table';
 const usd = z.number('must be a number, without quotes').min(0, 'must not be negative');
+const amount = z.number('must be a number, without quotes').positive('must be more than 0');
 const count = z.int('must be a whole number, without quotes').min(1, 'must be at least 1');
 
 const texts = z.array(quoted.trim(), 'must be a list, as in ["a", "b"]').default([]);
@@ -64,6 +65,23 @@ export const configSchema = z.strictObject({
         max_sandbox: z
           .enum(SANDBOX_LEVELS, `must be one of ${SANDBOX_LEVELS.join(', ')}`)
           .default('danger-full-access'),
+      },
+      table,
+    )
+    .prefault({}),
+  team: z
+    .strictObject(
+      {
+        enabled: z.boolean('must be true or false, without quotes').default(true),
+        worker: plainText.optional(),
+        reviewer: plainText.optional(),
+        lang: z.enum(LANGUAGES, 'must be "en" or "zh"').default('en'),
+        worktree_setup: quoted.optional(),
+        max_parallel: count.default(4),
+        max_review_rounds: count.default(3),
+        max_turns: count.default(100),
+        max_minutes: amount.default(240),
+        max_cost_usd: amount.default(20),
       },
       table,
     )

@@ -5,7 +5,7 @@ import { preflight } from '../agents/preflight';
 import { ADAPTERS, type AgentName } from '../agents/registry';
 import { refusedTurn } from '../agents/turn';
 import { addUsage } from '../agents/usage';
-import type { VerifyResult } from '../board/evidence';
+import { describeCheck, type VerifyResult } from '../board/evidence';
 import { outOfScope, type Scope } from '../board/scope';
 import type { Config, Language } from '../config/schema';
 import { type AgentOutcome, askAgent } from './agent';
@@ -73,7 +73,7 @@ async function workAndVerify(job: Job, context: TurnContext): Promise<JobResult>
     if (verify.passed) break;
     if (context.signal.aborted) return { ...result, failure: abortFailure(context.signal) };
     if (!canWrite || rounds >= job.maxFixRounds || result.outOfScope) break;
-    const prompt = renderPrompt(lang, 'verify_failed', { text: describeFailedCheck(command, verify) });
+    const prompt = renderPrompt(lang, 'messages/verify_failed', { text: fenced(describeCheck(command, verify)) });
     const backend = result.fallback ?? request.backend;
     const model = result.fallback ? undefined : request.model;
     const fix = { ...request, prompt, backend, model, sessionId: result.sessionId, images: undefined };
@@ -81,9 +81,6 @@ async function workAndVerify(job: Job, context: TurnContext): Promise<JobResult>
   }
   return { ...result, failure: result.failure ?? judgeEvidence(result) };
 }
-
-export const describeFailedCheck = (command: string, { exit_code, output }: VerifyResult): string =>
-  fenced(`$ ${command}\n${output ?? ''}\n[exit code ${exit_code}]`);
 
 async function workTurn(job: Job, request: TurnRequest, context: TurnContext, earlier?: JobResult): Promise<JobResult> {
   const ask = (): Promise<AgentOutcome> => askAgent(job.agent, request, context);

@@ -1,5 +1,5 @@
-import type * as z from 'zod';
 import { shorten } from '../agents/text';
+import { describeIssues } from '../team/requests';
 import { inputSchema, type Tool } from './tool';
 
 export type ParsedArguments = { args: Record<string, unknown>; warnings: string[] } | { error: string };
@@ -22,7 +22,7 @@ export function parseArguments(tool: Tool, given: Record<string, unknown>): Pars
     known.includes(name) ? [[name, properties[name]?.type === 'string' ? value : unquote(value)]] : [],
   );
   const parsed = tool.input.safeParse(Object.fromEntries(values), { reportInput: true });
-  if (!parsed.success) return { error: parsed.error.issues.slice(0, 3).map(describeIssue).join(' ') };
+  if (!parsed.success) return { error: describeIssues(parsed.error) };
   const warnings = unknown.length > 0 ? [`Unknown arguments were ignored: ${shorten(unknown.join(', '), 200)}`] : [];
   return { args: parsed.data, warnings };
 }
@@ -33,10 +33,4 @@ function unquote(value: unknown): unknown {
   } catch {
     return value; // The schema will say what it expected.
   }
-}
-
-function describeIssue(issue: z.core.$ZodIssue): string {
-  const name = issue.path.join('.');
-  const isMissing = issue.code === 'invalid_type' && issue.input === undefined;
-  return isMissing ? `${name} is required.` : `${name}: ${shorten(issue.message, 300)}.`;
 }

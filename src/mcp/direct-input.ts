@@ -1,20 +1,7 @@
 import * as z from 'zod';
 import { SANDBOX_LEVELS, type SandboxLevel } from '../config/schema';
+import { cd, verify, word, writeScope } from '../team/requests';
 
-/** Short text that becomes part of a command line or a path. */
-export const word = z
-  .string()
-  .max(4096)
-  .regex(/^\P{Cc}*$/u, 'must be one line, without control characters');
-
-export const cd = word.refine((path) => path.trim() !== '', 'must name a folder').describe('Project folder, absolute');
-
-export const verify = z
-  .string()
-  .max(10_000)
-  .regex(/^[^\0]*$/, 'must not hold a NUL character')
-  .optional();
-export const writeScope = z.array(word).max(1000).optional();
 export const review = word.optional().describe('"uncommitted" or a git revision: review that diff, read-only');
 
 export const seconds = z.number().min(0, 'must be 0 or more seconds');

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { word } from '../team/requests';
 import type { callAgent } from './direct-call';
-import { directInput, review, word } from './direct-input';
+import { directInput, review } from './direct-input';
 import { defineTool } from './tool';
 
 /** Loaded on the first call, so that start-up does not pay for it. */

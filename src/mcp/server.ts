@@ -8,18 +8,19 @@ import { Progress } from './progress';
 import { failureReply, toolResult } from './reply';
 import { Shutdown } from './shutdown';
 import { type CallContext, inputSchema, type Reply, type Tool } from './tool';
-import { INSTRUCTIONS, TOOLS } from './tools';
+import { enabledTools, instructions } from './tools';
 import { StdioTransport } from './transport';
 
 /** The low-level server, because the high-level one answers bad arguments with text instead of our JSON. */
 export async function serve(): Promise<void> {
-  const server = new Server({ name: 'ccg', version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
+  const server = new Server({ name: 'ccg', version }, { capabilities: { tools: {} }, instructions: instructions() });
   const shutdown = new Shutdown();
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(describeTool) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: enabledTools().map(describeTool) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
-    const tool = TOOLS.find(({ name }) => name === params.name);
-    if (!tool) throw new McpError(ErrorCode.InvalidParams, `Use one of: ${TOOLS.map(({ name }) => name).join(', ')}.`);
+    const tools = enabledTools();
+    const tool = tools.find(({ name }) => name === params.name);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, `Use one of: ${tools.map(({ name }) => name).join(', ')}.`);
     const progressToken = params._meta?.progressToken;
     const progress = new Progress((count, message) => {
       if (progressToken === undefined) return;

@@ -32,12 +32,14 @@ export interface InputSchema {
   required: string[];
 }
 
+const BOUNDS = ['minimum', 'maximum', 'minLength', 'maxLength', 'maxItems', 'pattern', 'additionalProperties'];
+
 /** The lead pays for every byte of this, so bounds are left to the error messages. */
 export function inputSchema({ input }: Tool): InputSchema {
   const { properties, required = [] } = z.toJSONSchema(input, {
     io: 'input',
     override: ({ jsonSchema }) => {
-      for (const bound of ['minimum', 'maximum', 'maxLength', 'maxItems', 'pattern']) delete jsonSchema[bound];
+      for (const bound of BOUNDS) delete jsonSchema[bound];
     },
   });
   return { type: 'object', properties: properties as InputSchema['properties'], required };

@@ -1,9 +1,22 @@
+import { loadConfig } from '../config/load';
 import { coderTool, codexTool, geminiTool } from './direct-tools';
+import { teamActTool, teamStartTool, teamStatusTool } from './team-tools';
 import type { Tool } from './tool';
 
-export const TOOLS: Tool[] = [coderTool, codexTool, geminiTool];
+export const DIRECT_TOOLS: Tool[] = [coderTool, codexTool, geminiTool];
+export const TEAM_TOOLS: Tool[] = [teamStartTool, teamStatusTool, teamActTool];
 
-export const INSTRUCTIONS = `You lead other coding agents, and you decide. coder writes code cheaply, codex reviews it, gemini gives a second opinion.
-They do not see this conversation, so put what they need in PROMPT.
-Each reply has a SESSION_ID. Pass it back to the same tool, with the same cd, to continue with that history; leave it out for a new task. Never invent one or give it to another tool.
-result is the agent's claim; changed_files, verify and verdict are measured, so read those instead of the files. On failure, error says what to do.`;
+export const DIRECT_INSTRUCTIONS = `You lead other coding agents, and you decide: coder writes code cheaply, codex reviews, gemini gives second opinions. They do not see this conversation.
+To continue with an agent, pass its SESSION_ID back to the same tool with the same cd. Never invent or mix ids.
+result is a claim; changed_files, verify and verdict are measured, so read those instead of the files.`;
+export const TEAM_INSTRUCTIONS =
+  'For work with check and review rounds, or several tasks, team_start takes fewer calls.';
+
+/** With a broken config the tools stay, and each call says what is wrong with it. */
+function isTeamEnabled(): boolean {
+  const loaded = loadConfig();
+  return 'error' in loaded || loaded.config.team.enabled;
+}
+
+export const enabledTools = (): Tool[] => [...DIRECT_TOOLS, ...(isTeamEnabled() ? TEAM_TOOLS : [])];
+export const instructions = (): string => `${DIRECT_INSTRUCTIONS}${isTeamEnabled() ? `\n${TEAM_INSTRUCTIONS}` : ''}`;

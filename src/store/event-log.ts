@@ -10,7 +10,7 @@ import type { Database } from './database';
 const MAX_CACHED_RUNS = 50;
 const GOAL_CHARS = 2000;
 
-const eventRow = z
+export const eventRow = z
   .object({ seq: z.number(), at: z.number(), body: z.string() })
   .transform(({ seq, at, body }): LoggedEvent => ({ seq, atMs: at, event: eventSchema.parse(JSON.parse(body)) }));
 
@@ -19,7 +19,7 @@ export class Refusal extends UserError {}
 
 /** A project's runs, as an append-only log. Every event passes the board's rules on its way in. */
 export class EventLog {
-  /** Folded runs, most recently used last. Each is brought up to date in place, so hold none across an await. */
+  /** Folded runs, most recently used last. Each is brought up to date in place whenever it is loaded. */
   private readonly cache = new Map<string, Run>();
 
   constructor(

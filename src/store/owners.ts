@@ -3,7 +3,13 @@ import type { Database } from './database';
 
 const ownerRow = z.object({ owner: z.string().nullable(), epoch: z.number() });
 
-const processSchema = z.object({ pid: z.number(), started: z.number(), mark: z.string(), boot: z.string() });
+const processSchema = z.object({
+  pid: z.number(),
+  started: z.number(),
+  mark: z.string(),
+  boot: z.string(),
+  stopSignal: z.enum(['SIGTERM', 'SIGKILL']),
+});
 export type RecordedProcess = z.infer<typeof processSchema>;
 
 const liveRow = z.object({

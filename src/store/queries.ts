@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Database } from './database';
+import { eventRow } from './event-log';
 
 const runRow = z.object({
   id: z.string(),
@@ -69,4 +70,12 @@ export function selectRoot(db: Database): string | undefined {
 export function integrityFault(db: Database): string | undefined {
   const [first] = db.all(z.object({ quick_check: z.string() }), 'PRAGMA quick_check');
   return first?.quick_check === 'ok' ? undefined : first?.quick_check;
+}
+
+const pageRow = z.object({ id: z.number(), run: z.string() }).and(eventRow);
+
+/** A page of events, newest first, of one run or of the whole project. */
+export function selectEvents(db: Database, beforeId: number, runId?: string): z.infer<typeof pageRow>[] {
+  if (!runId) return db.all(pageRow, 'SELECT * FROM events WHERE id < ? ORDER BY id DESC LIMIT 200', beforeId);
+  return db.all(pageRow, 'SELECT * FROM events WHERE run = ? AND +id < ? ORDER BY seq DESC LIMIT 200', runId, beforeId);
 }

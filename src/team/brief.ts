@@ -2,6 +2,8 @@
 import { shorten } from '../agents/text';
 import type { VerifyResult } from '../board/evidence';
 
+/** Of a prompt or an answer in the log. The transcript has the rest. */
+export const MAX_STORED_CHARS = 20_000;
 const VERIFY_OUTPUT_CHARS = 1500;
 
 /** The items from the start that take at most `maxChars` as JSON. */

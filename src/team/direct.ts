@@ -1,14 +1,12 @@
 import type { TurnContext } from '../agents/attempt';
 import { shorten } from '../agents/text';
 import type { BoardEvent } from '../board/events';
-import type { RunSpec, TaskSpec } from '../board/spec';
+import { MAIN_TASK, type RunSpec, type TaskSpec } from '../board/spec';
 import { UserError } from '../config/user-error';
 import { type Job, type JobResult, runJob } from '../delegate/job';
 import { bootId, identify } from '../process/identity';
+import { MAX_STORED_CHARS } from './brief';
 import { openProject, type Project } from './project';
-
-export const MAIN_TASK = 'main';
-export const MAX_STORED_CHARS = 20_000;
 
 const task = MAIN_TASK;
 
@@ -27,7 +25,8 @@ export async function runRecordedJob(job: Job, context: TurnContext): Promise<Jo
   record((project) => recordStart(project, job, context));
   const result = await runJob(job, {
     ...context,
-    onSpawn: (root) => record(({ owners }) => owners.setProcess(job.runId, task, { ...root, boot: bootId() })),
+    onSpawn: (root, stopSignal) =>
+      record(({ owners }) => owners.setProcess(job.runId, task, { ...root, stopSignal, boot: bootId() })),
   }).catch((error: unknown) => {
     record((project) => recordEnd(project, job, [closing({ kind: 'unexpected_exception', message: String(error) })]));
     throw error;

@@ -3,7 +3,7 @@ import { dirname, join, relative, sep } from 'node:path';
 import { type BytePath, joinNul, runGit, showPath, splitNul } from './git';
 import { withTempPath } from './repo';
 import { lstat } from './scan';
-import { isIgnoreFile, type Snapshot, takeSnapshot, type Workspace } from './snapshot';
+import { isIgnoreFile, type Snapshot, type Workspace } from './snapshot';
 import { diffTrees, mergeTrees, revertInTree, type TreeChange } from './trees';
 
 export interface ChangedFile {
@@ -27,23 +27,23 @@ export const emptySpan = (tree: string): Span => ({ before: tree, after: tree, m
 
 /** Snapshots the tree before a turn. What others changed since `span` ended joins its starting point. */
 export async function beginTurn(workspace: Workspace, span?: Span): Promise<{ span: Span; start: Snapshot }> {
-  const start = await takeSnapshot(workspace);
+  const start = await workspace.snapshot();
   if (!span) return { start, span: emptySpan(start.tree) };
-  const { raw } = workspace;
-  const { tree, conflicts } = await mergeTrees(raw, span.after, span.before, start.tree);
+  const { git } = workspace;
+  const { tree, conflicts } = await mergeTrees(git, span.after, span.before, start.tree);
   // An edit on top of the worker's own lines cannot be told apart from them.
   const isTangled = ({ path }: TreeChange): boolean =>
     conflicts.some((name) => path === name || path.startsWith(`${name}/`) || path.startsWith(`${name}~`));
-  const tangled = conflicts.length > 0 ? (await diffTrees(raw, span.before, tree)).filter(isTangled) : [];
-  return { start, span: { ...span, before: await revertInTree(raw, tree, tangled), after: start.tree } };
+  const tangled = conflicts.length > 0 ? (await diffTrees(git, span.before, tree)).filter(isTangled) : [];
+  return { start, span: { ...span, before: await revertInTree(git, tree, tangled), after: start.tree } };
 }
 
 /** Snapshots the tree after a turn. Without `start`, as after a crash, only content and the executable bit count. */
 export async function endTurn(workspace: Workspace, span: Span, start?: Snapshot): Promise<Span> {
-  const end = await takeSnapshot(workspace, { keepIgnored: true });
-  const changes = await diffTrees(workspace.raw, span.after, end.tree);
+  const end = await workspace.snapshot({ keepIgnored: true });
+  const changes = await diffTrees(workspace.git, span.after, end.tree);
   const revealed = await findRevealed(workspace, span.after, changes, start?.takenAtMs ?? Date.now());
-  const after = await revertInTree(workspace.raw, end.tree, revealed);
+  const after = await revertInTree(workspace.git, end.tree, revealed);
   if (!start) return { ...span, after };
 
   const changeAt = new Map(changes.map((change) => [change.path, change]));
@@ -72,7 +72,7 @@ export async function endTurn(workspace: Workspace, span: Span, start?: Snapshot
 
 /** Files that were there all along, and show only because the turn changed an ignore rule. Undo must not delete them. */
 async function findRevealed(
-  { repo, raw }: Workspace,
+  { repo, git }: Workspace,
   startTree: string,
   changes: TreeChange[],
   startMs: number,
@@ -84,27 +84,27 @@ async function findRevealed(
   if (old.length === 0) return [];
   return withTempPath(async (oldRules) => {
     mkdirSync(oldRules);
-    for (const entry of splitNul(await runGit(raw, ['ls-tree', '-r', '-z', startTree])).filter((e) =>
+    for (const entry of splitNul(await runGit(git, ['ls-tree', '-r', '-z', startTree])).filter((e) =>
       isIgnoreFile(e.replace('\t', '/')),
     )) {
       const file = join(oldRules, showPath(entry.slice(entry.indexOf('\t') + 1)));
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, await runGit(raw, ['cat-file', 'blob', entry.split(/\s/)[2] ?? '']));
+      writeFileSync(file, await runGit(git, ['cat-file', 'blob', entry.split(/\s/)[2] ?? '']));
     }
-    const git = { ...raw, cwd: oldRules, env: { ...raw.env, GIT_WORK_TREE: oldRules } };
+    const inOldRules = { ...git, cwd: oldRules, env: { ...git.env, GIT_WORK_TREE: oldRules } };
     const input = joinNul(old.map(({ path }) => `./${path}`));
     const ignored = new Set(
-      splitNul(await runGit(git, ['check-ignore', '--no-index', '-z', '--stdin'], { input, codes: [0, 1] })),
+      splitNul(await runGit(inOldRules, ['check-ignore', '--no-index', '-z', '--stdin'], { input, codes: [0, 1] })),
     );
     return old.filter(({ path }) => ignored.has(`./${path}`));
   });
 }
 
-export async function spanChanges({ repo, raw }: Workspace, span: Span, cwd: string): Promise<ChangedFile[]> {
+export async function spanChanges({ repo, git }: Workspace, span: Span, cwd: string): Promise<ChangedFile[]> {
   const chmods = span.modes.filter(({ before, after }) => before !== after);
   const changes = [
     ...chmods.map(({ path }) => ({ path, status: 'modified' as const, added: 0, removed: 0 })),
-    ...(await diffTrees(raw, span.before, span.after)),
+    ...(await diffTrees(git, span.before, span.after)),
     ...span.uncopied.map((entry) => ({ ...entry, added: 0, removed: 0 })),
   ];
   return toChangedFiles([...new Map(changes.map((change) => [change.path, change])).values()], repo.root, cwd);

@@ -8,6 +8,7 @@ export interface Repo {
   root: string;
   /** Git as the user has it, converting line ends and running filters. */
   git: Git;
+  gitDir: string;
   indexFile: string;
   commonDir: string;
   objectFormat: string;
@@ -16,13 +17,13 @@ export interface Repo {
 /** The repository that measures `cwd`, or why there is none. */
 export async function findRepo(cwd: string): Promise<Repo | { reason: string }> {
   try {
-    const query = ['--show-toplevel', '--git-path', 'index', '--git-common-dir', '--show-object-format'];
+    const query = ['--show-toplevel', '--git-path', 'index', '--git-common-dir', '--git-dir', '--show-object-format'];
     const lines = (await gitLine({ cwd }, ['rev-parse', ...query])).split('\n');
-    const [root = '', indexFile = '', commonDir = ''] = lines.map((line) => resolve(cwd, line));
+    const [root = '', indexFile = '', commonDir = '', gitDir = ''] = lines.map((line) => resolve(cwd, line));
     if (relative(root, cwd) && (await runGit({ cwd }, ['check-ignore', '.'], { codes: [0, 1] })).length > 0) {
       return { reason: 'git ignores this folder' };
     }
-    return { root, git: { cwd: root }, indexFile, commonDir, objectFormat: lines[3] ?? 'sha1' };
+    return { root, git: { cwd: root }, gitDir, indexFile, commonDir, objectFormat: lines[4] ?? 'sha1' };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     return { reason: /not a git repository/.test(error.message) ? 'this is not a git repository' : error.message };
@@ -67,11 +68,11 @@ export async function withTempPath<T>(work: (path: string) => Promise<T>): Promi
   }
 }
 
-export const refName = (runId: string, name: string): string => `refs/ccg/${runId}/${name}`;
+export const refName = (prefix: string, name: string): string => `refs/ccg/${prefix}/${name}`;
 
-/** Keeps objects from garbage collection, under `refs/ccg/RUN/`. */
-export async function pin({ git }: Repo, runId: string, objects: Record<string, string>): Promise<void> {
-  const updates = Object.entries(objects).map(([name, id]) => `update ${refName(runId, name)} ${id}\n`);
+/** Keeps objects from garbage collection, under `refs/ccg/`. A prefix starts with its run's id. */
+export async function pin({ git }: Repo, prefix: string, objects: Record<string, string>): Promise<void> {
+  const updates = Object.entries(objects).map(([name, id]) => `update ${refName(prefix, name)} ${id}\n`);
   await runGit(git, ['update-ref', '--stdin'], { input: updates.join('') });
 }
 

@@ -8,8 +8,16 @@ import { EMPTY_MEMORY, type Memory, restoreCache, saveCache } from './snapshot-c
 /** Git compares times in whole seconds, so it can miss a `chmod` of a file that changed this recently. */
 const RECENT_MS = 1100;
 
-/** A repository, with the folder that makes its byte-exact snapshots quick. */
+/** A working tree, and the way its snapshots are taken. */
 export interface Workspace {
+  repo: Repo;
+  /** Reads and writes files as the snapshots hold them. */
+  git: Git;
+  /** With `keepIgnored`, a file that has become ignored since the last one stays in, and so does not look deleted. */
+  snapshot(options?: { keepIgnored: boolean }): Promise<Snapshot>;
+}
+
+interface Source {
   repo: Repo;
   raw: Git;
   folder: string;
@@ -26,40 +34,39 @@ export interface Snapshot {
   skipped: Scan['skipped'];
 }
 
+/** The user's own tree, byte for byte. `folder` keeps what makes the next snapshot quick. */
 export function openWorkspace(repo: Repo, folder: string, stateDir: string): Workspace {
   const ownPrefix = toBytePath(`${relative(repo.root, stateDir).replaceAll(sep, '/')}/`);
-  return { repo, raw: rawGit(repo, folder), folder, ownPrefix };
+  const source = { repo, raw: rawGit(repo, folder), folder, ownPrefix };
+  return { repo, git: source.raw, snapshot: (options) => takeSnapshot(source, options?.keepIgnored ?? false) };
 }
 
 export const isIgnoreFile = (path: BytePath): boolean => /(?:^|\/)\.gitignore$/.test(path);
 
-/**
- * Reads only what changed since the last snapshot, and never touches the user's index. With `keepIgnored`, a file
- * that has become ignored since then stays in, and so does not look deleted.
- */
-export function takeSnapshot(workspace: Workspace, { keepIgnored = false } = {}): Promise<Snapshot> {
+/** Reads only what changed since the last snapshot, and never touches the user's index. */
+function takeSnapshot(source: Source, keepIgnored: boolean): Promise<Snapshot> {
   return withTempPath(async (index) => {
-    const memory = restoreCache(workspace.folder, index);
+    const memory = restoreCache(source.folder, index);
     try {
-      return await update(workspace, index, memory ?? EMPTY_MEMORY, keepIgnored);
+      return await update(source, index, memory ?? EMPTY_MEMORY, keepIgnored);
     } catch (error) {
       if (!memory || !(error instanceof GitError)) throw error;
       // The cache may name objects that `git gc` has removed.
       rmSync(index, { force: true });
-      return update(workspace, index, EMPTY_MEMORY, false);
+      return update(source, index, EMPTY_MEMORY, false);
     }
   });
 }
 
-async function update(workspace: Workspace, index: string, memory: Memory, keepIgnored: boolean): Promise<Snapshot> {
-  const { repo, raw, folder, ownPrefix } = workspace;
+async function update(source: Source, index: string, memory: Memory, keepIgnored: boolean): Promise<Snapshot> {
+  const { repo, raw, folder, ownPrefix } = source;
   const takenAtMs = Date.now();
-  const changed = await listWithNested(workspace, index);
+  const changed = await listWithNested(source, index);
   let rulesKey = changed.some(isIgnoreFile) ? '' : memory.rulesKey;
   let paths = [...changed, ...memory.recheck];
   if (memory === EMPTY_MEMORY || (!keepIgnored && rulesKey !== currentRulesKey(repo))) {
     rulesKey = currentRulesKey(repo);
-    paths = await followIgnoreRules(workspace, index, changed, memory.recheck);
+    paths = await followIgnoreRules(source, index, changed, memory.recheck);
   }
 
   const { tree, looked, skipped } = await scanPaths(
@@ -81,7 +88,7 @@ async function update(workspace: Workspace, index: string, memory: Memory, keepI
 }
 
 /** Git stays out of a nested repository or submodule until the index has an entry inside it. */
-async function listWithNested({ repo, raw }: Workspace, index: string): Promise<BytePath[]> {
+async function listWithNested({ repo, raw }: Source, index: string): Promise<BytePath[]> {
   for (;;) {
     const paths = await listCandidates(repo, raw, index);
     const nested = paths.filter((path) => path.endsWith('/'));
@@ -100,7 +107,7 @@ function currentRulesKey({ indexFile, commonDir }: Repo): string {
 }
 
 /** Drops what has become ignored, and takes in what the user tracks although it is ignored. */
-async function followIgnoreRules({ repo, raw }: Workspace, index: string, ...lists: BytePath[][]): Promise<BytePath[]> {
+async function followIgnoreRules({ repo, raw }: Source, index: string, ...lists: BytePath[][]): Promise<BytePath[]> {
   const listIgnored = async (git: Git): Promise<BytePath[]> =>
     splitNul(await runGit(git, ['ls-files', '--cached', '--ignored', '--exclude-standard', '-z']));
   const [forced, held] = await Promise.all([listIgnored(repo.git), listIgnored(withIndex(repo.git, index))]);

@@ -66,8 +66,10 @@ export async function mergeTrees(git: Git, base: string, ours: string, theirs: s
   if (base === ours || ours === theirs) return { tree: theirs, conflicts: [] };
   if (base === theirs) return { tree: ours, conflicts: [] };
   // Before git 2.40 a merge base can be given only through ancestry.
-  const parent = await commitTree(git, base, 'base');
-  const sides = await Promise.all([ours, theirs].map((tree) => commitTree(git, tree, 'side', parent)));
+  // A fixed date makes the ids, which label conflict markers, the same when a merge is repeated.
+  const dated = { ...git, env: { ...git.env, GIT_AUTHOR_DATE: '@1 +0000', GIT_COMMITTER_DATE: '@1 +0000' } };
+  const parent = await commitTree(dated, base, 'base');
+  const sides = await Promise.all([ours, theirs].map((tree) => commitTree(dated, tree, 'side', parent)));
   const flags = ['--write-tree', '--name-only', '--no-messages', '-z'];
   const [tree = '', ...conflicts] = splitNul(await runGit(git, ['merge-tree', ...flags, ...sides], { codes: [0, 1] }));
   // Where a file meets a folder, git names the file after its side's commit.

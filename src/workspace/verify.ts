@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { LineHandlers } from '../process/lines';
 import { startProcess } from '../process/start';
 import { unlessAborted } from '../process/timers';
-import type { TreeRoot } from '../process/tree';
+import type { StopSignal, TreeRoot } from '../process/tree';
 import type { Environment } from '../process/windows';
 
 const TAIL_CHARS = 6000;
@@ -19,7 +19,7 @@ export interface CommandContext {
   env: Environment;
   signal: AbortSignal;
   redact(text: string): string;
-  onSpawn?(root: TreeRoot): void;
+  onSpawn?(root: TreeRoot, stopSignal: StopSignal): void;
 }
 
 /** Runs a user's command in the system's shell. When this returns, its whole process tree is gone. */
@@ -41,7 +41,7 @@ export async function runShellCommand(command: string, context: CommandContext):
     stdout: lines,
     stderr: lines,
   });
-  if (child.root) context.onSpawn?.(child.root);
+  if (child.root) context.onSpawn?.(child.root, 'SIGTERM');
   const exit = await unlessAborted(signal, child.exited);
   await child.stop('SIGTERM');
   if (exit?.signal || exit?.startError) keep(exit.startError ?? `[killed by ${exit.signal}]`);

@@ -37,3 +37,18 @@ export const echoToolResult = ({ toolResults }) => JSON.stringify(toolResults.at
 export const endingWith = (value, prose = 'Here it is.') => `${prose}\n\n\`\`\`json\n${JSON.stringify(value)}\n\`\`\``;
 
 export const verdict = (word, findings = []) => endingWith({ verdict: word, summary: `I ${word}.`, findings });
+
+export const handoff = (status = 'done', rest = {}) =>
+  endingWith({ status, completed: ['The work'], pending: [], decisions: [], files: [], ...rest });
+
+/** A worker that runs the command that `commandFor` picks for its prompt, and then hands off as done. */
+export function worker(agent, commandFor) {
+  return async (request) => {
+    if (request.toolResults.length > 0) return { text: handoff() };
+    const command = await commandFor(request.lastUserText);
+    return typeof command === 'string' ? shell(agent, command) : command;
+  };
+}
+
+/** The goal of the task that a first prompt is about. */
+export const goalIn = (prompt) => /Your task:\n(.*)/.exec(prompt)?.[1];

@@ -11,6 +11,7 @@ export const coder: Adapter = {
   authAdvice: "Check the backend's api_token and base_url in ccg-mcp's config.toml.",
   // The CLI refuses more than 10 MB on stdin, and a character takes up to three bytes.
   maxPromptChars: 3_000_000,
+  confinesShell: true,
   stopSignal: 'SIGTERM',
   settings: (config) => config.coder,
   check(request, config) {

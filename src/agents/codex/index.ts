@@ -13,6 +13,7 @@ export const codex: Adapter = {
   authAdvice: "Run `codex login`, or check the provider's key in ~/.codex/config.toml.",
   maxPromptChars: 1_048_576,
   ownVariables: /^(?:OPENAI|CODEX)_/i,
+  confinesShell: true,
   stopSignal: 'SIGTERM',
   settings: (config) => config.codex,
   check: ({ profile, images = [] }, config) =>

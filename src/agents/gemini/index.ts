@@ -14,6 +14,7 @@ export const gemini: Adapter = {
   // At three bytes a character this stays under the 8 MiB at which the CLI cuts its input.
   maxPromptChars: 2_500_000,
   ownVariables: /^(?:GEMINI_|GOOGLE_(?:API_KEY|GEMINI_|GENAI_|VERTEX_|CLOUD_ACCESS_TOKEN))/i,
+  confinesShell: false,
   // On SIGTERM, gemini 0.72 takes over a second and erases the turn from the history, although its edits stay.
   stopSignal: 'SIGKILL',
   settings: (config) => config.gemini,

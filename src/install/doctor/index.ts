@@ -4,6 +4,7 @@ import { checkAgents, checkConfig } from './agents';
 import type { Check } from './check';
 import { checkHosts } from './hosts';
 import { checkGit, checkNode, checkSandbox, checkStateDir } from './machine';
+import { checkStores, checkTemplates } from './team';
 
 export async function diagnose({ live }: { live: boolean }): Promise<Check[]> {
   const loaded = loadConfig();
@@ -16,6 +17,8 @@ export async function diagnose({ live }: { live: boolean }): Promise<Check[]> {
     checkConfig(loaded),
     checkAgents(config, live && !('error' in loaded)),
     checkHosts(),
+    checkTemplates(),
+    checkStores(),
   ]);
   return checks.flat();
 }

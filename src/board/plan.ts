@@ -1,0 +1,100 @@
+import * as z from 'zod';
+import { parseScope } from './scope';
+import { INTENTS, type RunSpec, type TaskSpec } from './spec';
+
+export const MAX_TASKS = 200;
+export const MAX_TEXT_CHARS = 100_000;
+
+/** People number their tasks, write one entry without the list, and put null for nothing. */
+const id = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), z.string().trim());
+const listOf = (item: z.ZodType<string>) =>
+  z.preprocess((value) => (Array.isArray(value) ? value : value ? [value] : []), z.array(item).max(1000)).optional();
+const optional = <Shape extends z.ZodType>(shape: Shape) =>
+  z.preprocess((value) => value || undefined, shape.optional()).optional();
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N} _.-]{0,63}$/u;
+export const taskName = id.refine(
+  (name) => NAME.test(name),
+  'must be up to 64 letters, digits, spaces, "_", "." or "-"',
+);
+
+export const taskInputSchema = z.strictObject({
+  task_id: taskName,
+  goal: z.string().trim().min(1, 'must say what to do').max(MAX_TEXT_CHARS),
+  template: optional(z.enum(INTENTS)),
+  write_scope: listOf(z.string().max(4096)),
+  depends_on: listOf(id),
+  worker: optional(z.string().trim().max(100)),
+  verify: optional(z.string().trim().max(10_000)),
+});
+export type TaskInput = z.infer<typeof taskInputSchema>;
+
+/** The size is checked first, so that a huge plan is refused without being read. */
+export const planSchema = z.preprocess((value, context) => {
+  if (!Array.isArray(value) || value.length <= MAX_TASKS) return value;
+  context.addIssue(`has ${value.length} tasks, and the limit is ${MAX_TASKS}. Split it into several runs`);
+  return [];
+}, z.array(taskInputSchema));
+
+/** Fills in the run's defaults, and checks the graph. `kept` are the tasks that stay whatever the plan says. */
+export function checkPlan(inputs: TaskInput[], run: RunSpec, kept: TaskSpec[] = []): TaskSpec[] | { error: string } {
+  const specs = new Map<string, TaskSpec>();
+  for (const { task_id: id, goal, template, write_scope, depends_on, worker, verify } of inputs) {
+    if (specs.has(id)) return { error: `Two tasks have the id ${id}: a duplicate. Give each its own.` };
+    const parsed = parseScope(write_scope, run.cwd);
+    if ('error' in parsed) return { error: `Task ${id}: ${parsed.error}` };
+    const { defaults } = run;
+    const intent = template ?? defaults.intent;
+    // Research changes nothing, so the run's check and review say nothing about it.
+    const inherited = intent === 'research' && defaults.intent !== 'research' ? { agent: defaults.agent } : defaults;
+    const own = {
+      ...(worker && { agent: worker }),
+      ...(verify && { verify }),
+      ...(parsed.scope && { scope: parsed.scope }),
+    };
+    specs.set(id, { ...inherited, ...own, id, kind: 'work', goal, intent, dependsOn: [...new Set(depends_on)] });
+  }
+  const all = new Map([...specs, ...kept.map((spec) => [spec.id, spec] as const)]);
+  if (specs.size === 0) return { error: 'The plan has no tasks. Give at least one.' };
+  if (all.size > MAX_TASKS) return { error: `The run would have ${all.size} tasks, and the limit is ${MAX_TASKS}.` };
+  for (const { id, dependsOn } of all.values()) {
+    const unknown = dependsOn.find((other) => !all.has(other));
+    if (unknown !== undefined)
+      return { error: `Task ${id} has an unknown dependency: ${unknown.slice(0, 64)}. Add it, or remove it.` };
+  }
+  const cycle = findCycle(all);
+  if (cycle) return { error: `The tasks depend on each other in a cycle: ${cycle.join(' → ')}. Break it.` };
+  return [...specs.values()].filter((spec) => all.get(spec.id) === spec);
+}
+
+function findCycle(specs: Map<string, TaskSpec>): string[] | undefined {
+  const cleared = new Set<string>();
+  const path: string[] = [];
+  function visit(id: string): boolean {
+    if (cleared.has(id)) return false;
+    if (path.push(id) - 1 !== path.indexOf(id)) return true;
+    if (specs.get(id)?.dependsOn.some(visit)) return true;
+    cleared.add(id);
+    path.pop();
+    return false;
+  }
+  return [...specs.keys()].some(visit) ? path.slice(path.indexOf(path.at(-1) ?? '')) : undefined;
+}
+
+/** A task as the lead writes it, without what it merely inherits. */
+export function toTaskInput(
+  { id, goal, intent, scope, dependsOn, agent, verify }: TaskSpec,
+  { defaults }: RunSpec,
+): TaskInput {
+  const unless = <T>(value: T, inherited: T): T | undefined =>
+    String(value) === String(inherited) ? undefined : value;
+  return {
+    task_id: id,
+    goal,
+    template: unless(intent, defaults.intent),
+    write_scope: unless(scope, defaults.scope),
+    depends_on: unless(dependsOn, []),
+    worker: unless(agent, defaults.agent),
+    verify: unless(verify, defaults.verify),
+  };
+}

@@ -1,0 +1,96 @@
+import type { ChangedFile, VerifyResult } from '../board/evidence';
+import type { RunView, TaskView } from '../team/view';
+import type { LeadAction } from '../workflows/action';
+
+/** Agents' text must not steer the terminal. */
+export function say(text: string): void {
+  console.log(text.replace(/[^\P{Cc}\n\t]/gu, ''));
+}
+
+export const sayJson = (value: unknown): void => console.log(JSON.stringify(value));
+
+export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
+export const usd = (cost: number | null | undefined): string =>
+  cost == null ? 'unknown' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
+
+export function table(rows: string[][]): string {
+  const widths = rows[0]?.map((_cell, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+const lines = (...parts: (string | false | undefined | string[])[]): string => parts.flat().filter(Boolean).join('\n');
+const listed = (label: string, items: string[] = []): string =>
+  items.length > 0 ? `${label}:\n${indent(items.join('\n'))}` : '';
+
+const describeFiles = (files: ChangedFile[] = []): string[] =>
+  files.map(({ path, status, added, removed }) => `${status.padEnd(8)} ${path} +${added} -${removed}`);
+
+const describeVerify = (verify: VerifyResult | undefined): string | undefined =>
+  verify &&
+  (verify.passed ? 'verify: passed' : `verify: exit code ${verify.exit_code}\n${indent(verify.output ?? '')}`);
+
+function describeTask(task: TaskView): string {
+  const { handoff, findings = [] } = task;
+  const standing = task.dropped ? 'dropped' : task.passed ? 'passed' : `next: ${task.next_actor}`;
+  const details = lines(
+    task.question && `question: ${task.question}`,
+    task.cause && `blocked (${task.cause}): ${task.reason ?? ''}`,
+    (['completed', 'pending', 'decisions'] as const).map((part) => listed(part, handoff?.[part])),
+    task.changed_files?.length === 0 ? 'changed: nothing' : listed('changed', describeFiles(task.changed_files)),
+    describeVerify(task.verify),
+    task.verdict && `review: ${task.verdict}`,
+    findings.map(({ severity, file = '', line, issue }) => `  [${severity}] ${file}${line ? `:${line}` : ''} ${issue}`),
+    task.result && `result:\n${indent(task.result)}`,
+    task.result_file && `the whole result: ${task.result_file}`,
+    task.worktree && `worktree: ${task.worktree}`,
+    task.kept_at && `its work is kept at: ${task.kept_at}`,
+  );
+  return lines(`${task.task_id}  ${task.state} (${standing})`, indent(details));
+}
+
+/** Any mode's report, as an outline. */
+export function outline(value: unknown): string {
+  if (Array.isArray(value)) return value.map((item) => `- ${indent(outline(item)).trimStart()}`).join('\n');
+  if (typeof value !== 'object' || value === null) return String(value);
+  const parts = Object.entries(value).map(
+    ([key, item]) => [key, item === undefined ? '' : outline(item), typeof item] as const,
+  );
+  return lines(
+    parts.map(([key, text, type]) => text && (type === 'object' ? `${key}:\n${indent(text)}` : `${key}: ${text}`)),
+  );
+}
+
+export function describeRun(view: RunView): string {
+  const { usage } = view;
+  return lines(
+    `Run ${view.run} (${view.mode}): ${view.status.replace('_', ' ')}${view.undone ? ', undone' : ''}`,
+    view.reason,
+    view.tasks.map(describeTask),
+    listed('All changes', describeFiles(view.changed_files)),
+    view.verify && `Combined ${describeVerify(view.verify)}`,
+    view.report && outline(view.report),
+    view.kept_at &&
+      `${view.undone ? 'Your tree as it was before the undo' : 'The work that did not land'} is kept at ${view.kept_at}`,
+    view.warnings?.map((text) => `Warning: ${text}`),
+    `${usage.turns} turn(s), ${usage.input_tokens} tokens in, ${usage.output_tokens} out, cost ${usd(usage.cost_usd)}`,
+  );
+}
+
+const NEEDS: Partial<Record<LeadAction, string>> = { answer: ' "TEXT"', revise: ' "TEXT"', plan: ' --plan FILE' };
+
+export function nextCommands({ run, next, status, tasks }: RunView): string {
+  const waiting = tasks.filter(({ state }) => state === 'BLOCKED' || state === 'PLAN_CHANGE');
+  const commands = next.map((action) => {
+    const namesTask = action === 'approve' ? waiting.length > 0 : /answer|revise/.test(action) && tasks.length > 1;
+    const task = action !== 'revise' && waiting.length === 1 ? JSON.stringify(waiting[0]?.task_id) : 'ID';
+    return `ccg-mcp act ${run} ${action}${NEEDS[action] ?? ''}${namesTask ? ` --task ${task}` : ''}`;
+  });
+  return listed('Next', [...(status === 'running' ? [`ccg-mcp status ${run} --wait`] : []), ...commands]);
+}

@@ -1,0 +1,71 @@
+import type * as z from 'zod';
+import { UserError } from '../config/user-error';
+import { act } from '../team/act';
+import { type HistoryFilter, readHistory } from '../team/history';
+import { listRuns } from '../team/listing';
+import { existingProject, findRun, type Project } from '../team/project';
+import { failureOf } from '../team/refusal';
+import { folderOf } from '../team/spec';
+import { dryRun, startRun } from '../team/start';
+import { viewRun } from '../team/view';
+import { waitForLead } from '../team/wait';
+import { failureReply } from './reply';
+import type { actInput, startInput, statusInput } from './team-input';
+import { listReply, promptsReply, runReply } from './team-reply';
+import type { CallContext, Reply } from './tool';
+
+/** Claude Code lets a call run for hours. Other hosts give up after about a minute. */
+const DEFAULT_WAIT_S = 45;
+const LISTED_RUNS = 20;
+
+export const start = (args: z.output<typeof startInput>, context: CallContext): Promise<Reply> =>
+  answering('team_start', async () => {
+    if (args.dry_run) return promptsReply(args.mode, await dryRun(args));
+    const { project, runId } = await startRun(args);
+    return waitAndShow(project, runId, args.wait_s, context);
+  });
+
+export const status = (args: z.output<typeof statusInput>, context: CallContext): Promise<Reply> =>
+  answering('team_status', async () => {
+    const { run, last, from, search } = args;
+    const filter = last || from || search ? { run, last, from, search } : undefined;
+    if (run) return waitAndShow(findRun(folderOf(args.cd), run).project, run, args.wait_s, context, filter);
+    const project = existingProject(folderOf(args.cd));
+    return listReply(
+      project ? listRuns(project, { limit: LISTED_RUNS }) : [],
+      filter && (project ? readHistory(project, filter) : []),
+    );
+  });
+
+export const decide = (args: z.output<typeof actInput>, context: CallContext): Promise<Reply> =>
+  answering('team_act', async () => {
+    const { project } = findRun(folderOf(args.cd), args.run);
+    await act(project, args.run, args);
+    return waitAndShow(project, args.run, args.wait_s, context);
+  });
+
+async function waitAndShow(
+  project: Project,
+  runId: string,
+  waitS: number | undefined,
+  context: CallContext,
+  filter?: HistoryFilter,
+): Promise<Reply> {
+  const limitS = waitS ?? (context.clientName === 'claude-code' ? Number.POSITIVE_INFINITY : DEFAULT_WAIT_S);
+  await waitForLead(project, runId, { ...context, limitMs: limitS * 1000 });
+  const view = viewRun(project, runId);
+  const warnings = [...(view.warnings ?? []), ...context.warnings];
+  return runReply(
+    { ...view, warnings: warnings.length > 0 ? warnings : undefined },
+    filter && readHistory(project, filter),
+  );
+}
+
+async function answering(tool: string, work: () => Promise<Reply>): Promise<Reply> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...failureReply(tool, failureOf(error)), duration: undefined, error_detail: undefined };
+  }
+}

@@ -1,0 +1,9 @@
+import * as z from 'zod';
+import { cd, decisionSchema, historySchema, startSchema, word } from '../team/requests';
+import { seconds } from './direct-input';
+
+const wait_s = seconds.optional();
+
+export const startInput = startSchema.extend({ dry_run: z.boolean().optional(), wait_s });
+export const statusInput = z.object({ cd, run: word.optional(), wait_s, ...historySchema.shape });
+export const actInput = z.object({ cd, run: word, ...decisionSchema.shape, wait_s });

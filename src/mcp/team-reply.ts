@@ -1,0 +1,79 @@
+import { shorten } from '../agents/text';
+import type { Entry } from '../board/history';
+import { saveRunFile } from '../store/run-files';
+import type { RunSummary } from '../team/listing';
+import type { Prompt } from '../team/start';
+import type { RunView, TaskView } from '../team/view';
+import { fits, largestThatFits } from './fit';
+import type { Reply } from './tool';
+
+/** Texts and lists, ever shorter. */
+const SQUEEZES = [
+  { chars: 8000, items: 100 },
+  { chars: 2000, items: 30 },
+  { chars: 500, items: 10 },
+  { chars: 150, items: 3 },
+];
+const HISTORY_CHARS = 2000;
+
+/** The run, within a reply's size. What needs the lead is cut last, and a file then has the whole. */
+export function runReply(view: RunView, history?: Entry[]): Reply {
+  const whole = { success: true, ...view, history: history?.map(brief) };
+  if (fits(whole)) return whole;
+  const details_file = saveRunFile(view.run, 'details.json', JSON.stringify({ ...whole, history }, undefined, 1));
+  const isUrgent = ({ state }: TaskView): boolean => state === 'BLOCKED' || state === 'PLAN_CHANGE';
+  const outline = ({ task_id, state, next_actor, passed, verdict }: TaskView): TaskView => ({
+    task_id,
+    state,
+    next_actor,
+    passed,
+    verdict,
+  });
+  const tasks =
+    view.tasks.length === 1 ? view.tasks : view.tasks.map((task) => (isUrgent(task) ? task : outline(task)));
+
+  let reply: Reply & { tasks: unknown[] } = { ...whole, tasks };
+  for (const limits of SQUEEZES) {
+    const rest = squeeze({ ...whole, tasks: undefined, history: undefined, next: undefined }, limits) as Reply;
+    const latest = squeeze(whole.history?.slice(-limits.items), limits);
+    reply = {
+      ...rest,
+      tasks: tasks.map((task) => squeeze(task, limits)),
+      history: latest,
+      next: view.next,
+      details_file,
+    };
+    if (fits(reply)) return reply;
+  }
+  const byUrgency = (reply.tasks as TaskView[]).toSorted((a, b) => Number(isUrgent(b)) - Number(isUrgent(a)));
+  return largestThatFits(tasks.length, (count) => ({
+    ...reply,
+    tasks: byUrgency.slice(0, count),
+    more_tasks: tasks.length - count,
+  }));
+}
+
+export function listReply(runs: RunSummary[], history?: Entry[]): Reply {
+  const entries = history?.map(brief) ?? [];
+  return largestThatFits(entries.length, (count) => ({
+    success: true,
+    runs,
+    history: history && entries.slice(entries.length - count),
+  }));
+}
+
+export function promptsReply(mode: string, { prompts, warnings }: { prompts: Prompt[]; warnings: string[] }): Reply {
+  const base = { success: true, dry_run: true, mode, warnings: warnings.length > 0 ? warnings : undefined };
+  if (fits({ ...base, prompts })) return { ...base, prompts };
+  const details_file = saveRunFile('dry-run', 'details.json', JSON.stringify(prompts, undefined, 1));
+  return largestThatFits(prompts.length, (count) => ({ ...base, prompts: prompts.slice(0, count), details_file }));
+}
+
+const brief = (entry: Entry): Entry => ({ ...entry, text: shorten(entry.text, HISTORY_CHARS) });
+
+function squeeze(value: unknown, limits: (typeof SQUEEZES)[number]): unknown {
+  if (typeof value === 'string') return shorten(value, limits.chars);
+  if (Array.isArray(value)) return value.slice(0, limits.items).map((item) => squeeze(item, limits));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, squeeze(item, limits)]));
+}

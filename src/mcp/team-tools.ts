@@ -1,0 +1,30 @@
+import { actInput, startInput, statusInput } from './team-input';
+import { defineTool } from './tool';
+
+/** Loaded on the first call, so that start-up does not pay for it. */
+const team = () => import('./team-call');
+
+export const teamStartTool = defineTool({
+  name: 'team_start',
+  description:
+    'Hand over a goal: a worker works, verify runs, a reviewer reviews, and faults go back without you. Returns when you are needed; the run outlives this window. serial: one task. parallel: tasks, in worktrees. arena: roles debate. max: you and a planner each plan first.',
+  input: startInput,
+  call: async (args, context) => (await team()).start(args, context),
+});
+
+export const teamStatusTool = defineTool({
+  name: 'team_status',
+  description:
+    'Wait until a run needs you, and show it; without run, list the runs. last, from and search add history.',
+  input: statusInput,
+  readOnly: true,
+  call: async (args, context) => (await team()).status(args, context),
+});
+
+export const teamActTool = defineTool({
+  name: 'team_act',
+  description:
+    "Take one of a run's next actions, then wait as team_status does. Pass the revision that you saw. undo also takes a direct call's run.",
+  input: actInput,
+  call: async (args, context) => (await team()).decide(args, context),
+});

@@ -1,0 +1,31 @@
+import type { Actor } from '../board/events';
+import { type Entry, toEntry } from '../board/history';
+import { selectEvents } from '../store/queries';
+import { loadRun, type Project } from './project';
+
+const DEFAULT_HISTORY = 20;
+
+export interface HistoryFilter {
+  run?: string;
+  task?: string;
+  last?: number;
+  from?: Actor;
+  search?: string;
+}
+
+/** The last messages that match, oldest first. It reads backwards, and only as far as it must. */
+export function readHistory(project: Project, filter: HistoryFilter): (Entry & { run?: string })[] {
+  const { run: runId, task, last = DEFAULT_HISTORY, from, search = '' } = filter;
+  const needle = search.toLowerCase();
+  const found: (Entry & { run?: string })[] = [];
+  for (let page = selectEvents(project.db, Number.MAX_SAFE_INTEGER, runId); page.length > 0; ) {
+    for (const row of page) {
+      const entry = toEntry(row, () => loadRun(project, row.run));
+      if (!entry || (from && entry.from !== from) || (task && (entry.task ?? task) !== task)) continue;
+      if (entry.text.toLowerCase().includes(needle)) found.push({ ...(!runId && { run: row.run }), ...entry });
+      if (found.length >= last) return found.reverse();
+    }
+    page = selectEvents(project.db, page.at(-1)?.id ?? 0, runId);
+  }
+  return found.reverse();
+}

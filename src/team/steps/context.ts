@@ -1,0 +1,38 @@
+import type { TurnContext } from '../../agents/attempt';
+import type { Failure } from '../../agents/failure';
+import type { BoardEvent, EventOf } from '../../board/events';
+import type { Run, Task } from '../../board/run';
+
+/** What a step is given. `run` stays current: every commit folds into it. */
+export interface StepContext extends TurnContext {
+  run: Run;
+  /** For what must be known even if we are killed before the step ends. */
+  commit(...events: BoardEvent[]): void;
+}
+
+/** How a step ended, and what else goes on the board with that, in one commit. */
+export interface StepResult extends Omit<EventOf<'step_finished'>, 'type' | 'actor' | 'task'> {
+  /** Measurements, which are kept even when the run was cancelled meanwhile. */
+  facts?: BoardEvent[];
+  /** A hand-off, a verdict or a closing. */
+  writes?: BoardEvent[];
+}
+
+export type TaskStep = (context: StepContext, task: Task) => Promise<StepResult>;
+export type RunStep = (context: StepContext) => Promise<StepResult>;
+
+/** An expected failure deep in a step, such as a worktree that cannot be set up. */
+export class StepError extends Error {
+  constructor(
+    readonly kind: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const stepError = ({ kind, message, suggestion }: Failure): StepError =>
+  new StepError(kind, `${message} ${suggestion ?? ''}`.trim());
+
+export const warningEvents = (texts: string[], task?: string): BoardEvent[] =>
+  texts.map((text) => ({ type: 'warning', actor: 'system', task, text }));

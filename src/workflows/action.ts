@@ -1,0 +1,22 @@
+import type { BoardEvent, Step } from '../board/events';
+import type { Run } from '../board/run';
+
+export const LEAD_ACTIONS = ['answer', 'plan', 'approve', 'revise', 'note', 'resume', 'cancel', 'undo'] as const;
+export type LeadAction = (typeof LEAD_ACTIONS)[number];
+
+/** What should happen next. Without a task, an action is about the whole run. */
+export type Action =
+  | { type: 'commit'; events: BoardEvent[] }
+  | { type: 'step'; step: Step; task?: string }
+  /** `await_lead` needs the lead; `offer` only allows. Together they are all that the lead may decide now. */
+  | { type: 'await_lead' | 'offer'; next: LeadAction[]; task?: string };
+
+/** Pure: the same run always gives the same actions, so starting and resuming are one thing. */
+export type Workflow = (run: Run) => Action[];
+
+export const commit = (...events: BoardEvent[]): Action => ({ type: 'commit', events });
+export const awaitLead = (next: LeadAction[], task?: string): Action => ({ type: 'await_lead', next, task });
+export const offer = (next: LeadAction[], task?: string): Action => ({ type: 'offer', next, task });
+
+export const isWork = (action: Action): action is Extract<Action, { type: 'commit' | 'step' }> =>
+  action.type === 'commit' || action.type === 'step';

@@ -1,0 +1,145 @@
+import type { BoardEvent, Party, State } from '../board/events';
+import { checkPlan, type TaskInput, toTaskInput } from '../board/plan';
+import { whoseTurn } from '../board/rules';
+import { type Run, type Task, tasksOf } from '../board/run';
+import type { Caps } from '../board/spec';
+import { nextActions } from '.';
+import { isWork, LEAD_ACTIONS, type LeadAction } from './action';
+
+export interface Decision {
+  action: LeadAction;
+  task?: string;
+  text?: string;
+  tasks?: TaskInput[];
+  revision?: number;
+}
+
+export type Decided = BoardEvent[] | { error: string };
+
+const actor = 'lead';
+
+const openings = (run: Run) => nextActions(run).flatMap((action) => (isWork(action) ? [] : action));
+
+/** What the lead may do now. Notes and undo are left unsaid, since an open run always takes them. */
+export function allowedActions(run: Run): LeadAction[] {
+  const open = new Set(openings(run).flatMap(({ next }) => next));
+  return run.closed ? [] : LEAD_ACTIONS.filter((action) => open.has(action) || action === 'cancel');
+}
+
+/** Other tasks move on all the time, so a decision about one task is stale only when that task, or the run, has changed. */
+export function staleness(run: Run, { revision, task: id }: Decision): string | undefined {
+  if (revision === undefined || revision === run.revision) return undefined;
+  const task = id === undefined ? undefined : run.tasks.get(id);
+  if (task && revision < run.revision && revision >= Math.max(task.lastSeq, run.lastSeq)) return undefined;
+  return `That decision is stale: it was made at revision ${revision}, and the run is at ${run.revision}. Look again, and then decide.`;
+}
+
+/** The events that a decision of the lead's comes to, or why it is refused. `caps` is the allowance that `resume` gives. */
+export function decide(run: Run, decision: Decision, caps: Caps): Decided {
+  const { action, text = '', task: id } = decision;
+  if (run.closed) return { error: `The run is ${run.closed}, so it takes no ${action}.` };
+  if (id !== undefined && !run.tasks.has(id)) return { error: `There is no task ${id} in this run.` };
+  if (action === 'cancel') return [{ type: 'closed', actor, status: 'cancelled', reason: text || undefined }];
+  if (!text && /note|answer|revise/.test(action)) return { error: `${action} needs text.` };
+  if (action === 'note') return [{ type: 'message', actor, kind: 'note', text }];
+
+  // To a worker that is waiting, a revision is just an answer.
+  const open = openings(run).filter(
+    ({ next }) => next.includes(action) || (action === 'revise' && next.includes('answer')),
+  );
+  const isForRun = open.some(({ task }) => task === undefined);
+  const tasks = open.flatMap(({ task }) => (task !== undefined && (id ?? task) === task && run.tasks.get(task)) || []);
+  if (action === 'plan' && (isForRun || tasks.length > 0)) return plan(run, decision);
+  if (action === 'resume' && (isForRun || tasks.length > 0))
+    return [{ type: 'renewed', actor, caps }, ...tasks.flatMap(unblock)];
+  if (action === 'approve' && isForRun && (id === undefined || tasksOf(run, 'work').length === 1))
+    return [{ type: 'approved', actor }];
+
+  const [task, ...others] = tasks;
+  if (!task) return refusal(run, decision);
+  if (others.length > 0)
+    return {
+      error: `Say which task: ${tasks
+        .slice(0, 20)
+        .map(({ spec }) => spec.id)
+        .join(', ')}.`,
+    };
+  if (action === 'answer' || action === 'revise')
+    return instruct(task, task.block?.cause === 'question' ? 'answer' : 'revise', text);
+  if (task.spec.kind === 'plan') return fixPlan(run, task, decision);
+  if (id === undefined)
+    return { error: `Task ${task.spec.id} has not passed. To accept it all the same, name it as the task.` };
+  return [...toReview(task, 'reviewer'), { type: 'waived', actor, task: id }];
+}
+
+function refusal(run: Run, { action, task: id }: Decision): { error: string } {
+  const subjects = tasksOf(run).filter(({ spec, hasPassed }) => (id === undefined ? !hasPassed : spec.id === id));
+  const turn = subjects.slice(0, 3).map(whoseTurn).join('. ') || "It is the lead's turn";
+  return { error: `${action} is not possible now. ${turn}. Allowed: ${allowedActions(run).join(', ')}.` };
+}
+
+const moved = ({ spec }: Task, to: State, next: Party = 'lead'): BoardEvent => ({
+  type: 'moved',
+  actor,
+  task: spec.id,
+  to,
+  next,
+});
+
+/** The only way out of BLOCKED is through PLAN. */
+const toExecute = (task: Task, next: Party): BoardEvent[] => [
+  ...(task.state === 'BLOCKED' ? [moved(task, 'PLAN')] : []),
+  moved(task, 'EXECUTE', next),
+];
+
+const toReview = (task: Task, next: Party): BoardEvent[] =>
+  task.state === 'REVIEW' ? [] : [...toExecute(task, 'lead'), moved(task, 'REVIEW', next)];
+
+function instruct(task: Task, kind: 'answer' | 'revise' | 'continue', text: string): BoardEvent[] {
+  return [{ type: 'message', actor, task: task.spec.id, kind, text }, ...toExecute(task, 'worker')];
+}
+
+/** A hand-off that still stands needs no new turn from the worker. */
+function unblock(task: Task): BoardEvent[] {
+  if (task.block?.from === 'REVIEW') return toReview(task, 'reviewer');
+  return task.wasCutShort ? instruct(task, 'continue', task.block?.text ?? '') : toExecute(task, 'worker');
+}
+
+function plan(run: Run, { tasks: inputs, text = '' }: Decision): Decided {
+  const isFirstDraft = tasksOf(run, 'plan').length > 0 && !run.leadPlan;
+  if (!inputs && !(isFirstDraft && text)) return { error: 'plan needs tasks.' };
+  if (!isFirstDraft) return replan(run, inputs ?? []);
+  const tasks = inputs ? checkPlan(inputs, run.spec) : [];
+  return 'error' in tasks ? tasks : [{ type: 'lead_planned', actor, plan: { tasks, text, disagreements: [] } }];
+}
+
+/** Approves `tasks` or, without them, the planner's latest. */
+function fixPlan(run: Run, planner: Task, { tasks: inputs }: Decision): Decided {
+  const proposed = planner.output?.plan?.tasks.map((spec) => toTaskInput(spec, run.spec));
+  const chosen = inputs ?? proposed;
+  if (!chosen) return { error: 'The planner has no plan, so approve needs tasks.' };
+  const events = replan(run, chosen);
+  return 'error' in events
+    ? events
+    : [...toReview(planner, 'lead'), { type: 'passed', actor, task: planner.spec.id }, ...events];
+}
+
+/** Tasks that have passed or are under way stay as they are. The plan replaces the rest. */
+function replan(run: Run, inputs: TaskInput[]): Decided {
+  const current = tasksOf(run, 'work');
+  const isKept = ({ hasPassed, isActive }: Task): boolean => hasPassed || isActive;
+  const tasks = checkPlan(
+    inputs,
+    run.spec,
+    current.filter(isKept).map(({ spec }) => spec),
+  );
+  if ('error' in tasks) return tasks;
+  const dropped = current
+    .filter((task) => !isKept(task) && !tasks.some(({ id }) => id === task.spec.id))
+    .map(({ spec }) => spec.id);
+  const reopened = tasks.flatMap(({ id, goal }) => {
+    const task = run.tasks.get(id);
+    return task?.nextActor === 'lead' ? instruct(task, 'revise', goal) : [];
+  });
+  return [{ type: 'tasks_planned', actor, tasks, dropped }, ...reopened];
+}

@@ -1,0 +1,74 @@
+import type { BoardEvent } from '../board/events';
+import { type Run, type Task, tasksOf } from '../board/run';
+import { scopesOverlap } from '../board/scope';
+import { type TaskSpec, writes } from '../board/spec';
+import { type Action, awaitLead, commit, offer } from './action';
+import { Allowance } from './caps';
+import { advanceTask, leadOptions } from './task';
+
+export const planned = (tasks: TaskSpec[]): BoardEvent => ({
+  type: 'tasks_planned',
+  actor: 'lead',
+  tasks,
+  dropped: [],
+});
+
+/** Moves each task on that can: its dependencies have passed, a slot is free, and nobody active shares its scope. */
+export function schedule(run: Run, tasks: Task[], slots: number): Action[] {
+  const allowance = new Allowance(run);
+  const active = tasks.filter(({ isActive }) => isActive);
+  // At a cap, one block says it for all that wait.
+  const isCapped = tasks.some(({ block }) => block?.cause === 'cap' && block.from !== 'REVIEW');
+  let isMerging = tasks.some(({ step }) => step?.kind === 'merge');
+  const actions: Action[] = [];
+  for (const task of tasks) {
+    if (!task.isActive) {
+      const isReady = task.nextActor !== 'lead' && active.length < slots && !(isCapped && task.state === 'PLAN');
+      if (!isReady || !hasDependencies(run, task) || active.some((other) => collide(run, task, other))) continue;
+    }
+    const action = advanceTask(run, task, allowance);
+    if (!action) continue;
+    if (!task.isActive) active.push(task);
+    // Each merge builds on the last.
+    const wantsMerge = action.type === 'step' && action.step === 'merge';
+    if (!wantsMerge || !isMerging) actions.push(action);
+    isMerging ||= wantsMerge;
+  }
+  return actions;
+}
+
+const hasDependencies = (run: Run, { spec }: Task): boolean =>
+  spec.dependsOn.every((id) => run.tasks.get(id)?.hasPassed);
+
+/** Only a task's own scope is a claim. The run's is a fence around them all, and without either we rely on merging. */
+function collide({ spec: { defaults } }: Run, ...pair: [Task, Task]): boolean {
+  const [a, b] = pair.map(({ spec }) =>
+    writes(spec) && String(spec.scope) !== String(defaults.scope) ? spec.scope : [],
+  );
+  return scopesOverlap(a, b);
+}
+
+/** Runs the work tasks to their end: each one's checks, then the whole, then the lead's approval, then the landing. */
+export function execute(run: Run, slots: number): Action[] {
+  if (run.step) return [];
+  const { isolated } = run.spec;
+  const tasks = tasksOf(run, 'work');
+  if (run.failure && !run.isApproved) return [awaitLead(['resume'])];
+  if (isolated && !run.integration) return [{ type: 'step', step: 'snapshot' }];
+  if (run.isApproved && !run.failure) return [isolated ? { type: 'step', step: 'land' } : accept()];
+
+  const options = [...tasks.flatMap((task) => leadOptions(task, run)), ...(isolated ? [offer(['plan'])] : [])];
+  if (!tasks.every(({ hasPassed }) => hasPassed)) return [...schedule(run, tasks, slots), ...options];
+  if (isolated && combinedChecks(run).length > 0 && !run.verify) return [{ type: 'step', step: 'verify_all' }];
+  return [awaitLead(run.verify?.passed === false ? ['plan', 'resume'] : ['approve']), ...options];
+}
+
+export const accept = (): Action => commit({ type: 'closed', actor: 'lead', status: 'accepted' });
+
+/** What must pass on the merged tree: the run's check or, without one, each task's. */
+export function combinedChecks(run: Run): string[] {
+  const { verify } = run.spec.defaults;
+  return verify
+    ? [verify]
+    : [...new Set(tasksOf(run, 'work').flatMap(({ spec }) => (writes(spec) && spec.verify) || []))];
+}

@@ -1,0 +1,10 @@
+import { MAIN_TASK } from '../board/spec';
+import { commit, type Workflow } from './action';
+import { execute, planned } from './schedule';
+
+/** One task, in the user's own tree. */
+export const serial: Workflow = (run) => {
+  const { goal, defaults } = run.spec;
+  if (run.tasks.size > 0) return execute(run, 1);
+  return [commit(planned([{ id: MAIN_TASK, kind: 'work', goal, dependsOn: [], ...defaults }]))];
+};

@@ -1,0 +1,114 @@
+// The life of one task, which every mode shares.
+import type { Finding } from '../board/answers';
+import type { BoardEvent, Message, Step } from '../board/events';
+import { describeCheck } from '../board/evidence';
+import type { Run, Task } from '../board/run';
+import { outOfScope } from '../board/scope';
+import { writes } from '../board/spec';
+import { type Action, awaitLead, commit, offer } from './action';
+import type { Allowance } from './caps';
+
+export const strayFiles = ({ changedFiles = [], spec }: Task): string[] =>
+  outOfScope(
+    changedFiles.map(({ path }) => path),
+    spec.scope,
+  );
+
+/** The next thing for a task that may go on now. Nothing while it is busy or waits for the lead. */
+export function advanceTask(run: Run, task: Task, allowance: Allowance): Action | undefined {
+  if (task.step || task.nextActor === 'lead') return undefined;
+  const { failure } = task;
+  if (failure?.kind === 'malformed' && !task.wasRepaired) return turn(task, 'repair', allowance);
+  if (failure) return block(task, failure.kind, failure.message);
+  if (task.state === 'PLAN')
+    return commit({ type: 'moved', actor: 'worker', task: task.spec.id, to: 'EXECUTE', next: 'worker' });
+  if (task.state === 'EXECUTE') return turn(task, 'work', allowance);
+  if (task.spec.kind !== 'work') return undefined;
+  return (task.isWaived ? undefined : check(run, task, allowance)) ?? merge(run, task) ?? pass(task);
+}
+
+/** Scope, then verify, then review: the cheap checks first. */
+function check({ caps }: Run, task: Task, allowance: Allowance): Action | undefined {
+  const { spec, verify, review, rounds } = task;
+  const strays = strayFiles(task);
+  if (strays.length > 0)
+    return block(task, 'scope_violation', `Changed outside write_scope: ${strays.slice(0, 10).join(', ')}.`);
+  const limit = caps?.reviewRounds ?? 1;
+
+  if (spec.verify && !verify) return { type: 'step', step: 'verify', task: spec.id };
+  if (spec.verify && verify?.passed === false) {
+    if (rounds.failedChecks < limit && writes(spec))
+      return sendBack(task, 'verify_failed', describeCheck(spec.verify, verify));
+    return block(
+      task,
+      'verify_failed',
+      `verify has failed ${rounds.failedChecks} time(s); max_review_rounds is ${limit}.`,
+    );
+  }
+
+  if (!spec.reviewer) return undefined;
+  if (!review) return turn(task, 'review', allowance);
+  if (review.verdict === 'inconclusive') return block(task, 'inconclusive', review.summary);
+  if (review.verdict !== 'revise') return undefined;
+  if (rounds.rejected < limit) return sendBack(task, 'findings', describeFindings(review.summary, review.findings));
+  return block(task, 'cap', `The reviewer still asks for changes after the max_review_rounds of ${limit}.`);
+}
+
+/** A conflict goes back to the worker once, and then to the lead. */
+function merge(run: Run, task: Task): Action | undefined {
+  if (!run.spec.isolated || task.isMerged) return undefined;
+  if (!task.conflicts) return { type: 'step', step: 'merge', task: task.spec.id };
+  const paths = task.conflicts.join('\n');
+  if (task.rounds.conflicts <= 1 && !task.isWaived) return sendBack(task, 'conflict', paths);
+  return block(
+    task,
+    'conflict',
+    `It conflicts with work that has passed, in: ${task.conflicts.slice(0, 10).join(', ')}.`,
+  );
+}
+
+const pass = ({ spec }: Task): Action => commit({ type: 'passed', actor: 'reviewer', task: spec.id });
+
+function turn(task: Task, step: Step, allowance: Allowance): Action {
+  const cap = allowance.take();
+  return cap ? block(task, 'cap', cap) : { type: 'step', step, task: task.spec.id };
+}
+
+function block({ spec, nextActor }: Task, cause: string, text: string): Action {
+  return commit({
+    type: 'moved',
+    actor: nextActor,
+    task: spec.id,
+    to: 'BLOCKED',
+    next: 'lead',
+    block: { cause, text },
+  });
+}
+
+export function backToWorker({ spec }: Task): BoardEvent {
+  return { type: 'moved', actor: 'reviewer', task: spec.id, to: 'EXECUTE', next: 'worker' };
+}
+
+function sendBack(task: Task, kind: Message['kind'], text: string): Action {
+  return commit({ type: 'message', actor: 'reviewer', task: task.spec.id, kind, text }, backToWorker(task));
+}
+
+/** What the lead may do about a task whose turn is theirs. */
+export function leadOptions({ spec, state, block: blocked, nextActor, hasPassed }: Task, { spec: run }: Run): Action[] {
+  if (nextActor !== 'lead') return [];
+  if (hasPassed) return [offer(['revise'], spec.id)];
+  if (state === 'PLAN_CHANGE') return [awaitLead(run.isolated ? ['answer', 'plan'] : ['answer'], spec.id)];
+  if (blocked?.cause === 'question' || blocked?.cause === 'scope_violation') {
+    return [awaitLead(blocked.cause === 'question' ? ['answer'] : ['answer', 'approve'], spec.id)];
+  }
+  // Where the hand-off still stands, the lead can overrule the checks.
+  return [awaitLead(blocked?.from === 'REVIEW' ? ['answer', 'approve', 'resume'] : ['answer', 'resume'], spec.id)];
+}
+
+function describeFindings(summary: string, findings: Finding[]): string {
+  const lines = findings.map(({ severity, file, line, issue, fix }) => {
+    const place = file ? ` ${file}${line ? `:${line}` : ''}` : '';
+    return `- [${severity}]${place} ${issue}${fix ? ` → ${fix}` : ''}`;
+  });
+  return [summary, ...lines].join('\n').trim();
+}

@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { endingWith, goalIn, handoff, inOrder, verdict, worker } from '../support/scripts';
+import { eventually } from '../support/setup';
+import { held, newTeam } from '../support/team';
+
+const task = (task_id, goal, rest = {}) => ({ task_id, goal, ...rest });
+const plans = (tasks, disagreements = []) => endingWith({ tasks, disagreements }, 'My secret reasons.');
+
+/** Codex is the planner and, later, the reviewer. */
+function scriptCodex(world, ...replies) {
+  const planner = inOrder(...replies);
+  world.scripts.codex = (request) =>
+    request.lastUserText.includes('reviewing') ? { text: verdict('approve') } : planner(request);
+}
+
+test('two plans stay apart until both are in, are argued over, and the agreed one runs', async () => {
+  const { world, start, status, act, supervisors } = await newTeam();
+  world.configure({ team: { max_review_rounds: 1 } });
+  const stall = held();
+  const final = [task('a', 'echo a > a.txt'), task('b', 'cp a.txt b.txt', { worker: 'gemini' })];
+  scriptCodex(
+    world,
+    plans([task('a', 'secret step'), task('z', 'secret extra')]),
+    stall.script,
+    plans(final, ['Still unsure.']),
+  );
+  for (const agent of ['coder', 'gemini']) world.scripts[agent] = worker(agent, goalIn);
+
+  const { run, next } = await start({ mode: 'max', verify: 'test -f a.txt' });
+  expect(next).toEqual(['plan', 'cancel']);
+  await eventually(async () => expect((await status(run)).tasks[0].state).toBe('REVIEW'));
+  const seen = [await status(run, { last: 100 }), await world.cli(['history']), await world.cli(['inbox'])];
+  expect(JSON.stringify(seen)).not.toContain('secret');
+
+  const compared = await act(run, 'plan', { tasks: [task('a', 'lead step'), task('y', 'lead extra')] });
+  expect(compared.report).toMatchObject({
+    lead_plan: { tasks: [{ task_id: 'a' }, { task_id: 'y' }] },
+    planner_plan: { tasks: [{ goal: 'secret step' }, { task_id: 'z' }] },
+    differences: { only_lead: ['y'], only_planner: ['z'], changed: [{ task_id: 'a', fields: ['goal'] }] },
+  });
+  expect(world.apis.codex.requests[0].lastUserText).not.toContain('lead step');
+
+  await act(run, 'revise', { text: 'Drop z.', wait_s: 0 });
+  await stall.reached;
+  process.kill(supervisors()[0].pid, 'SIGKILL');
+  await status(run);
+  const answered = await act(run, 'resume');
+  expect(answered).toMatchObject({
+    next: ['approve', 'cancel'],
+    report: { planner_plan: { disagreements: ['Still unsure.'] } },
+  });
+  const { lastUserText, body } = world.apis.codex.requests.at(-1);
+  expect(lastUserText).toMatch(/Drop z.*lead step/s);
+  expect(JSON.stringify(body)).toContain('secret step');
+
+  const done = await act(run, 'approve');
+  expect(done.tasks.slice(1)).toMatchObject([
+    { task_id: 'a', verify: { passed: true }, verdict: 'approve' },
+    { task_id: 'b', verify: { passed: true }, verdict: 'approve' },
+  ]);
+  expect((await act(run, 'approve')).status).toBe('accepted');
+  expect(world.read('b.txt')).toBe('a\n');
+});
+
+test("a worker's change of plan reopens it, and finished tasks are kept", async () => {
+  const { world, start, act } = await newTeam();
+  const first = [task('a', 'echo a >> a.txt'), task('b', 'object'), task('c', 'touch never')];
+  const second = [
+    task('a', 'echo a >> a.txt'),
+    task('b', 'touch b.txt'),
+    task('d', 'touch d.txt', { depends_on: ['a'] }),
+  ];
+  scriptCodex(world, plans([task('x', 'x', { depends_on: ['nothing'] })]), plans(first), plans(second));
+  const objects = { text: handoff('plan_change', { question: 'b is wrong.' }) };
+  world.scripts.coder = worker('coder', (prompt) =>
+    goalIn(prompt) === 'object' ? objects : (goalIn(prompt) ?? 'touch b.txt'),
+  );
+
+  const { run } = await start({ mode: 'max', tasks: first });
+  expect(world.apis.codex.requests[1].lastUserText).toContain('unknown dependency');
+  const reopened = await act(run, 'approve', { tasks: first });
+  expect(reopened.tasks.slice(1).map(({ state }) => state)).toEqual(['REVIEW', 'PLAN_CHANGE', 'PLAN']);
+
+  await act(run, 'revise', { task: '_planner', text: 'Plan the rest again.' });
+  expect(world.apis.codex.requests.at(-1).lastUserText).toMatch(/stay as they are: a.*b: b is wrong/s);
+  await act(run, 'approve');
+  await act(run, 'approve');
+  expect([world.read('a.txt'), world.git('status', '--short')]).toEqual(['a\n', '?? a.txt\n?? b.txt\n?? d.txt\n']);
+});
