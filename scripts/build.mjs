@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. CommonJS, because execa's dependencies fail in an ESM bundle.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -32,6 +32,7 @@ const options = {
   format: 'cjs',
   minify: true,
   lineLimit: 200,
+  metafile: true,
   mainFields: ['module', 'main'],
   // Code that runs through vm.Script has no import().
   supported: { 'dynamic-import': false },
@@ -41,11 +42,30 @@ const options = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-await build({
-  ...options,
-  entryPoints: { server: 'src/server.ts', cli: 'src/cli/main.ts' },
-  plugins: [withoutAjv, oneZod],
+const bundles = await Promise.all([
+  build({
+    ...options,
+    entryPoints: { server: 'src/server.ts', cli: 'src/cli/main.ts' },
+    plugins: [withoutAjv, oneZod],
+  }),
+  build({
+    entryPoints: { app: 'src/dashboard/web/main.tsx', style: 'src/dashboard/web/style.css' },
+    bundle: true,
+    minify: true,
+    metafile: true,
+    outdir: 'dist/web',
+  }),
+]);
+
+// The bundles hold other people's code, so their licences travel with them.
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+const licences = [...packages].sort().map((folder) => {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  return `# ${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`;
 });
+writeFileSync('dist/LICENSES.txt', licences.join('\n'));
 
 const buildId = createHash('sha256')
   .update(readFileSync('dist/server.cjs'))

@@ -2,7 +2,7 @@
 # Installs the Debian packages that the tests need, where they are missing.
 set -eu
 missing=
-for pair in git:git bwrap:bubblewrap socat:socat ps:procps unshare:util-linux; do
+for pair in git:git bwrap:bubblewrap socat:socat ps:procps unshare:util-linux script:bsdutils chromium:chromium; do
   command -v "${pair%%:*}" >/dev/null || missing="$missing ${pair#*:}"
 done
 [ -n "$missing" ] || exit 0

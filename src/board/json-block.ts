@@ -16,10 +16,10 @@ export function extractJson<T>(message: string, schema: z.ZodType<T>): Extracted
   }
 }
 
-/** A fence inside a JSON string never starts a line, since the string's line breaks are escaped. */
+/** A fence inside a JSON string neither starts nor ends a line, since the string's line breaks are escaped. */
 function lastBlock(message: string): { json: string; prose: string } | undefined {
   let opening: RegExpExecArray | undefined;
-  for (const match of message.matchAll(/^[ \t]{0,8}`{3,10}[ \t]{0,4}jsonc?\b/gim)) opening = match;
+  for (const match of message.matchAll(/^[ \t]{0,8}`{3,10}[ \t]{0,4}jsonc?\b|`{3}json[ \t]{0,4}$/gim)) opening = match;
   if (!opening) return message.trimStart().startsWith('{') ? { json: message, prose: '' } : undefined;
   const rest = message.slice(opening.index + opening[0].length);
   const closing = /^[ \t]{0,8}`{3,10}|(?<=\})[ \t]{0,4}`{3,10}[ \t]{0,8}$/m.exec(rest);

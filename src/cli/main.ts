@@ -3,6 +3,7 @@ import { version } from '../../package.json';
 import { UserError } from '../config/user-error';
 import { failureOf } from '../team/refusal';
 import { addBoardCommands } from './board';
+import { addDashboardCommand } from './dashboard';
 import { addInstallCommands } from './install';
 import { addRunCommands } from './run';
 
@@ -12,6 +13,7 @@ const program = new Command('ccg-mcp')
 addInstallCommands(program);
 addRunCommands(program);
 addBoardCommands(program);
+addDashboardCommand(program);
 
 // `ccg-mcp history | head` closes our output early.
 process.stdout.on('error', () => process.exit());

@@ -111,9 +111,9 @@ async function reviewTurn({ agent, request, lang }: Job, revision: string, conte
     const answer = 'The diff is empty: there are no changes to review.';
     return { ...refusedTurn(undefined), answer, sessionId: request.sessionId, review: inconclusive(answer) };
   }
-  const prompt = reviewPrompt(lang, request.prompt, { ...patch, text: context.redact(patch.text) });
+  const prompt = context.redact(reviewPrompt(lang, request.prompt, patch));
   const outcome = await askAgent(agent, { ...request, prompt }, context);
-  const { review, prose } = judgeReview(outcome, patch.text !== '');
+  const { review, prose } = judgeReview(outcome, patch.files.length > 0);
   const isDoubtful = review.verdict === 'inconclusive';
   const warnings = [
     ...outcome.warnings,

@@ -58,8 +58,8 @@ async function resolveTree({ git }: Repo, revision: string): Promise<string | un
   return revision === 'uncommitted' ? gitLine(git, ['mktree']) : undefined;
 }
 
-export function reviewPrompt(lang: Language, brief: string, patch: Pick<Patch, 'text' | 'leftOut'>): string {
-  const { text, leftOut } = patch;
+export function reviewPrompt(lang: Language, brief: string, { files, leftOut }: Omit<Patch, 'changes'>): string {
+  const text = files.map((file) => file.text).join('');
   const listed = leftOut.slice(0, MAX_LISTED).map(({ path, reason }) => `${JSON.stringify(path)}: ${reason}`);
   if (leftOut.length > MAX_LISTED) listed.push(`… +${leftOut.length - MAX_LISTED}`);
   return renderPrompt(lang, 'review', { brief, diff: fenced(text, 'diff'), left_out: bullets(listed) });

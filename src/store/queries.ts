@@ -79,3 +79,9 @@ export function selectEvents(db: Database, beforeId: number, runId?: string): z.
   if (!runId) return db.all(pageRow, 'SELECT * FROM events WHERE id < ? ORDER BY id DESC LIMIT 200', beforeId);
   return db.all(pageRow, 'SELECT * FROM events WHERE run = ? AND +id < ? ORDER BY seq DESC LIMIT 200', runId, beforeId);
 }
+
+/** Differs whenever anything has been committed, by this connection or another. */
+export function changeMark(db: Database): string {
+  const mark = z.object({ others: z.number(), own: z.number() });
+  return JSON.stringify(db.all(mark, 'SELECT data_version AS others, total_changes() AS own FROM pragma_data_version'));
+}

@@ -21,6 +21,9 @@ import { waitForLead } from './wait';
 /** How long a supervisor gets to stop its workers by itself, and a fresh one to do it instead. */
 const CANCEL_MS = { own: 10_000, forced: 60_000 };
 
+/** The run has moved on since the lead looked at it. */
+export class StaleDecision extends UserError {}
+
 /** Carries out a decision of the lead's, from a tool, a command or the dashboard. A refusal throws, and changes nothing. */
 export async function act(project: Project, runId: string, given: Decision): Promise<void> {
   const { config } = configForLead();
@@ -43,7 +46,7 @@ export async function act(project: Project, runId: string, given: Decision): Pro
 function current(project: Project, runId: string, decision: Decision): Run {
   const run = loadRun(project, runId);
   const stale = staleness(run, decision);
-  if (stale) throw new UserError(stale);
+  if (stale) throw new StaleDecision(stale);
   if (run.spec.mode === 'direct' && statusOf(project, runId) === 'running') {
     throw new UserError('That call is still running. Stop it in the window that made it.');
   }

@@ -4,8 +4,9 @@ import type { BoardEvent } from '../board/events';
 import { MAIN_TASK, type RunSpec, type TaskSpec } from '../board/spec';
 import { UserError } from '../config/user-error';
 import { type Job, type JobResult, runJob } from '../delegate/job';
-import { bootId, identify } from '../process/identity';
+import { identify } from '../process/identity';
 import { MAX_STORED_CHARS } from './brief';
+import { recordLive } from './live';
 import { openProject, type Project } from './project';
 
 const task = MAIN_TASK;
@@ -23,14 +24,17 @@ export async function runRecordedJob(job: Job, context: TurnContext): Promise<Jo
   }
 
   record((project) => recordStart(project, job, context));
-  const result = await runJob(job, {
-    ...context,
-    onSpawn: (root, stopSignal) =>
-      record(({ owners }) => owners.setProcess(job.runId, task, { ...root, stopSignal, boot: bootId() })),
-  }).catch((error: unknown) => {
-    record((project) => recordEnd(project, job, [closing({ kind: 'unexpected_exception', message: String(error) })]));
-    throw error;
-  });
+  const live = recordLive(job.runId, task, (write) => record(({ owners }) => write(owners)));
+  function onActivity(text: string): void {
+    context.onActivity(text);
+    live.hooks.onActivity(text);
+  }
+  const result = await runJob(job, { ...context, ...live.hooks, onActivity })
+    .finally(live.stop)
+    .catch((error: unknown) => {
+      record((project) => recordEnd(project, job, [closing({ kind: 'unexpected_exception', message: String(error) })]));
+      throw error;
+    });
   record((project) => recordEnd(project, job, resultEvents(job, result)));
   return { ...result, isRecorded: !fault, warnings: [...result.warnings, ...(fault ? [fault] : [])] };
 }

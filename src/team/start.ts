@@ -51,7 +51,10 @@ export async function dryRun(request: StartRequest): Promise<{ prompts: Prompt[]
     const { id: task_id, agent, reviewer } = task.spec;
     const first: Prompt = { task_id, role: 'worker', agent, prompt: workerPrompt(run, task) };
     if (!reviewer) return [first];
-    const prompt = reviewPrompt(run.spec.lang, reviewBrief(run, task), { text: '(the measured diff)', leftOut: [] });
+    const prompt = reviewPrompt(run.spec.lang, reviewBrief(run, task), {
+      files: [{ path: '', text: '(the measured diff)' }],
+      leftOut: [],
+    });
     return [first, { task_id, role: 'reviewer', agent: reviewer, prompt }];
   });
   return { prompts, warnings };

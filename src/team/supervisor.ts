@@ -4,12 +4,12 @@ import type { BoardEvent, Step } from '../board/events';
 import type { Run } from '../board/run';
 import { loadConfig } from '../config/load';
 import { createRedactor } from '../config/secrets';
-import { bootId } from '../process/identity';
 import { withTimeLimit } from '../process/timers';
 import { Transcript } from '../store/run-files';
 import { needsSupervisor, nextActions } from '../workflows';
 import { isWork } from '../workflows/action';
 import { workMsLeft } from '../workflows/caps';
+import { recordLive } from './live';
 import { loadRun, type Project } from './project';
 import { recover, tidy } from './recovery';
 import { performStep } from './steps';
@@ -17,7 +17,6 @@ import type { StepResult } from './steps/context';
 
 /** How soon a decision of the lead's, such as a cancel, is noticed. */
 const POLL_MS = 100;
-const ACTIVITY_GAP_MS = 250;
 
 /** Another supervisor has claimed the run. */
 class Superseded extends Error {}
@@ -122,32 +121,20 @@ export class Supervisor {
     if ('error' in loaded) return { failure: { kind: 'config_error', message: loaded.error } };
     const { config } = loaded;
 
-    let activity: string | undefined;
-    let shown: string | undefined;
-    const ticker = setInterval(() => {
-      if (activity !== shown) this.quietly(() => owners.setActivity(run.id, id ?? '', activity ?? ''));
-      shown = activity;
-    }, ACTIVITY_GAP_MS);
+    const live = recordLive(run.id, id ?? '', (write) => this.quietly(() => write(owners)));
+    const context = {
+      ...live.hooks,
+      run,
+      config,
+      redact: createRedactor(config),
+      commit: (...events: BoardEvent[]) => this.quietly(() => this.commit(events)),
+      onRecord: (json: string) =>
+        this.transcript.append(`{"task":${JSON.stringify(id)},"step":"${step}","event":${json}}`),
+    };
     const limitMs = workMsLeft(run) - (Date.now() - run.busy.sinceMs);
     return withTimeLimit(limitMs, this.stopping.signal, (signal) =>
-      performStep(
-        step,
-        {
-          run,
-          config,
-          signal,
-          redact: createRedactor(config),
-          commit: (...events) => this.quietly(() => this.commit(events)),
-          onActivity: (text) => {
-            activity = text;
-          },
-          onRecord: (json) => this.transcript.append(`{"task":${JSON.stringify(id)},"step":"${step}","event":${json}}`),
-          onSpawn: (root, stopSignal) =>
-            this.quietly(() => owners.setProcess(run.id, id ?? '', { ...root, stopSignal, boot: bootId() })),
-        },
-        run.tasks.get(id ?? ''),
-      ),
-    ).finally(() => clearInterval(ticker));
+      performStep(step, { ...context, signal }, run.tasks.get(id ?? '')),
+    ).finally(live.stop);
   }
 
   /** For a write from inside a step, where throwing would leave a process behind. A failure stops everything instead. */

@@ -37,7 +37,11 @@ export const arena: Workflow = (run) => {
   if (capped.length > 0 || !tasks.every((task) => hasAnswered(task) || hasFailed(task))) {
     return [...schedule(run, tasks, tasks.length), ...resume(capped)];
   }
-  if (run.tasks.has(COORDINATOR)) return [awaitLead(['approve'])];
+  if (run.tasks.has(COORDINATOR)) {
+    const unseen = tasks.filter(({ nextActor }) => nextActor !== 'lead');
+    const presented = unseen.map(({ spec }): BoardEvent => ({ type: 'presented', actor: 'reviewer', task: spec.id }));
+    return [presented.length > 0 ? commit(...presented) : awaitLead(['approve'])];
+  }
   return tasks.some(hasAnswered) ? [commit(...closeRound(run, tasks.filter(hasAnswered)))] : resume(tasks);
 };
 

@@ -18,7 +18,7 @@ export type Decided = BoardEvent[] | { error: string };
 
 const actor = 'lead';
 
-const openings = (run: Run) => nextActions(run).flatMap((action) => (isWork(action) ? [] : action));
+export const openings = (run: Run) => nextActions(run).flatMap((action) => (isWork(action) ? [] : action));
 
 /** What the lead may do now. Notes and undo are left unsaid, since an open run always takes them. */
 export function allowedActions(run: Run): LeadAction[] {

@@ -36,14 +36,16 @@ export const max: Workflow = (run) => {
 };
 
 /** Both plans and their differences. Nothing until both are in, so that neither can colour the other. */
-export function maxReport(run: Run): object | undefined {
-  const planner = run.tasks.get(PLANNER);
-  const [ours, theirs] = [run.leadPlan, planner?.output?.plan];
-  if (!ours || !theirs || planner?.hasPassed) return undefined;
-  return comparePlans(run, ours, theirs);
+export function bothPlans(run: Run): ReturnType<typeof comparePlans> | undefined {
+  const theirs = run.tasks.get(PLANNER)?.output?.plan;
+  return run.leadPlan && theirs && comparePlans(run, run.leadPlan, theirs);
 }
 
-export function comparePlans({ spec }: Run, ours: Plan, theirs: Plan) {
+/** Once a plan is agreed, the lead need not read the two again. */
+export const maxReport = (run: Run): object | undefined =>
+  run.tasks.get(PLANNER)?.hasPassed ? undefined : bothPlans(run);
+
+function comparePlans({ spec }: Run, ours: Plan, theirs: Plan) {
   const [lead, planner] = [ours, theirs].map(({ tasks }) => tasks.map((task) => toTaskInput(task, spec)));
   const find = (tasks: typeof lead, id: string) => tasks?.find(({ task_id }) => task_id === id);
   const missingFrom = (tasks: typeof lead, other: typeof lead): string[] =>

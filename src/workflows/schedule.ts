@@ -57,7 +57,12 @@ export function execute(run: Run, slots: number): Action[] {
   if (isolated && !run.integration) return [{ type: 'step', step: 'snapshot' }];
   if (run.isApproved && !run.failure) return [isolated ? { type: 'step', step: 'land' } : accept()];
 
-  const options = [...tasks.flatMap((task) => leadOptions(task, run)), ...(isolated ? [offer(['plan'])] : [])];
+  // A task cannot be reopened under one that is building on it.
+  const inUse = new Set(tasks.flatMap(({ isActive, spec }) => (isActive ? spec.dependsOn : [])));
+  const options = [
+    ...tasks.flatMap((task) => (inUse.has(task.spec.id) ? [] : leadOptions(task, run))),
+    ...(isolated ? [offer(['plan'])] : []),
+  ];
   if (!tasks.every(({ hasPassed }) => hasPassed)) return [...schedule(run, tasks, slots), ...options];
   if (isolated && combinedChecks(run).length > 0 && !run.verify) return [{ type: 'step', step: 'verify_all' }];
   return [awaitLead(run.verify?.passed === false ? ['plan', 'resume'] : ['approve']), ...options];

@@ -18,7 +18,8 @@ export const strayFiles = ({ changedFiles = [], spec }: Task): string[] =>
 export function advanceTask(run: Run, task: Task, allowance: Allowance): Action | undefined {
   if (task.step || task.nextActor === 'lead') return undefined;
   const { failure } = task;
-  if (failure?.kind === 'malformed' && !task.wasRepaired) return turn(task, 'repair', allowance);
+  if (failure?.kind === 'malformed' && task.state === 'EXECUTE' && !task.wasRepaired)
+    return turn(task, 'repair', allowance);
   if (failure) return block(task, failure.kind, failure.message);
   if (task.state === 'PLAN')
     return commit({ type: 'moved', actor: 'worker', task: task.spec.id, to: 'EXECUTE', next: 'worker' });

@@ -8,7 +8,8 @@ export interface PatchLimits {
 }
 
 export interface Patch {
-  text: string;
+  /** Each file's part of the diff, by path. */
+  files: { path: string; text: string }[];
   changes: TreeChange[];
   leftOut: { path: string; reason: string }[];
 }
@@ -50,13 +51,10 @@ export async function boundedPatch(
       if (text.length <= limits.maxFileChars) room -= text.length;
     }
   }
-  const text = parts
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, part]) => part)
-    .join('');
+  const files = parts.sort(([a], [b]) => (a < b ? -1 : 1)).map(([path, text]) => ({ path: showPath(path), text }));
   // The surprising reasons first, since a long list is cut.
   leftOut.sort((a, b) => Number(a.reason === 'no room') - Number(b.reason === 'no room'));
-  return { text, changes, leftOut };
+  return { files, changes, leftOut };
 }
 
 async function blobSizes(git: Git, changes: TreeChange[]): Promise<Map<string, number>> {

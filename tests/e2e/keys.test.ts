@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startAnthropic } from '../models/anthropic.mjs';
 import { startGoogle } from '../models/google.mjs';
+import { processesWith } from '../support/processes';
 import { echoToolResult, inOrder, shell } from '../support/scripts';
-import { newServer, newWorld, processesWith } from '../support/setup';
+import { newServer, newWorld } from '../support/setup';
 import { AGENTS, CODER_TOKEN, SERVER } from '../support/world';
 
 const HOST_ENV = {

@@ -2,8 +2,9 @@ import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findProcess, listProcesses } from '../../src/process/table';
+import { processesWith } from '../support/processes';
 import { inOrder, shell } from '../support/scripts';
-import { eventually, fakeCli, newServer, processesWith, uniqueSleep } from '../support/setup';
+import { eventually, fakeCli, newServer, uniqueSleep } from '../support/setup';
 import { AGENTS } from '../support/world';
 
 const workerOf = (serverPid) => listProcesses().find(({ parent }) => parent === serverPid);

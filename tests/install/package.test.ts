@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openDashboard } from '../support/dashboard';
 import { newWorld } from '../support/setup';
 import { ROOT } from '../support/world';
 
@@ -38,6 +39,10 @@ async function expectWorkingInstall(world) {
   expect(reply).toMatchObject({ result: 'Hello.' });
   expect(reply).not.toHaveProperty('warnings');
   expect(readdirSync(join(world.home, '.claude/skills'))).toEqual(readdirSync(join(ROOT, 'skills')));
+  const dryRun = await call('team_start', { cd: world.home, goal: 'Go.', dry_run: true });
+  expect(dryRun.prompts[0].prompt).toContain('You are implementing');
+  const { url } = await openDashboard({ ...world, project: world.home }, args[0]);
+  expect((await fetch(url.replace('/?', '/app.js?'))).status).toBe(200);
   expect(world.read(join(world.home, '.claude/CLAUDE.md'))).toContain('You are the architect');
 }
 

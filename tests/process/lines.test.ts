@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { LineSplitter } from '../../src/process/lines';
-import { seeded } from '../support/setup';
+import { seeded } from '../support/random';
 
 function split(chunks, maxBytes) {
   const seen = [];

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { listProcesses } from '../../src/process/table';
+import { processesWith } from './processes';
 import { createWorld } from './world';
 
 /** A world that ends with the test. */
@@ -18,17 +18,6 @@ export async function newServer(options = {}) {
 }
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 25 });
-
-/** The live processes whose command line has `text`. It sees into sandboxes, whose own pids mean nothing outside. */
-export function processesWith(text) {
-  return listProcesses().filter(({ pid }) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').includes(text);
-    } catch {
-      return false;
-    }
-  });
-}
 
 let sleeps = 0;
 
@@ -54,14 +43,4 @@ const emit = (event) => console.log(JSON.stringify(event));`;
   const command = world.write(join(world.root, 'fakes', `${agent}.cjs`), `${prelude}\n${body}`);
   world.configure({ ...tables, [agent]: { command } });
   return command;
-}
-
-/** A small seeded generator, so that a property test fails the same way each time. */
-export function seeded(seed) {
-  let state = seed;
-  const int = (below) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * below);
-  };
-  return { int, pick: (items) => items[int(items.length)] };
 }

@@ -1,16 +1,12 @@
-import { expect } from 'vitest';
-import { eventually, newServer, processesWith } from './setup';
+import { processesWith } from './processes';
+import { newServer } from './setup';
 
-/** A server on a repository, with short forms of the team tools. When the test ends, its supervisors are stopped. */
+/** A server on a repository, with short forms of the team tools. */
 export async function newTeam(files = undefined) {
   const server = await newServer();
   const { world } = server;
   world.commit(files);
   const supervisors = () => processesWith(`supervise ${world.project} `);
-  world.onClose(async () => {
-    for (const { pid } of supervisors()) process.kill(pid);
-    await eventually(() => expect(supervisors()).toEqual([]));
-  });
   return { ...server, ...teamCalls(server.call), supervisors };
 }
 

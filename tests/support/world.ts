@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -11,6 +12,7 @@ import { stringify } from 'smol-toml';
 import { startAnthropic } from '../models/anthropic.mjs';
 import { geminiSettings, startGoogle } from '../models/google.mjs';
 import { codexConfig, startOpenAI } from '../models/openai.mjs';
+import { processesWith } from './processes';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const SERVER = join(ROOT, 'dist/ccg-mcp.cjs');
@@ -19,6 +21,19 @@ export const CODER_TOKEN = 'made-up-coder-token';
 export const AGENTS = ['coder', 'codex', 'gemini'];
 
 if (!process.env.CCG_ISOLATED) throw new Error('Run this through its npm script, which gives it a throwaway HOME.');
+
+/** Supervisors outlive the server on purpose, so they are found by the project in their command line. */
+async function stopSupervisors(project) {
+  const find = () => processesWith(`supervise ${project}`);
+  for (const { pid } of find()) {
+    try {
+      process.kill(pid);
+    } catch {
+      // It has just finished.
+    }
+  }
+  for (let tries = 0; find().length > 0 && tries < 200; tries++) await sleep(50);
+}
 
 export async function createWorld() {
   const root = mkdtempSync(join(homedir(), 'w'));
@@ -129,6 +144,7 @@ export async function createWorld() {
     onClose: (close) => closers.unshift(close),
     async close() {
       for (const close of closers) await close();
+      await stopSupervisors(project);
       rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };

@@ -2,8 +2,9 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { listProcesses } from '../../src/process/table';
+import { processesWith } from '../support/processes';
 import { handoff, inOrder, shell, verdict } from '../support/scripts';
-import { eventually, processesWith, uniqueSleep } from '../support/setup';
+import { eventually, uniqueSleep } from '../support/setup';
 import { held, newTeam, teamCalls } from '../support/team';
 
 const append = shell('coder', 'echo x >> log');

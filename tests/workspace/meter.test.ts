@@ -5,8 +5,9 @@ import { beginTurn, endTurn, spanChanges } from '../../src/workspace/meter';
 import { findRepo } from '../../src/workspace/repo';
 import { openWorkspace } from '../../src/workspace/snapshot';
 import { undoSpan } from '../../src/workspace/undo';
+import { seeded } from '../support/random';
 import { editAtRandom, filesOf } from '../support/random-tree';
-import { newWorld, seeded } from '../support/setup';
+import { newWorld } from '../support/setup';
 
 /** Measures `edit` as one turn. */
 async function measure(world, edit, { earlier = undefined, cwd = world.project } = {}) {

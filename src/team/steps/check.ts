@@ -65,10 +65,13 @@ export const review: TaskStep = async (context, task) => {
     reason: 'not measured',
   }));
   const prompt = (): string =>
-    reviewPrompt(run.spec.lang, reviewBrief(run, task), patch ?? { text: '', leftOut: unmeasured });
+    reviewPrompt(run.spec.lang, reviewBrief(run, task), patch ?? { files: [], leftOut: unmeasured });
   const outcome = await askRole(context, task, { role: 'reviewer', cwd, canWrite: false, prompt });
   const result = turnResult(outcome, spec.reviewer ?? '', task);
   if (result.failure) return result;
   result.facts?.push(...warningEvents(patch ? leftOutWarning(patch) : [], spec.id));
-  return { ...result, writes: [{ ...from, ...judgeReview(outcome, !writes(spec) || Boolean(patch?.text)).review }] };
+  return {
+    ...result,
+    writes: [{ ...from, ...judgeReview(outcome, !writes(spec) || Boolean(patch?.files.length)).review }],
+  };
 };

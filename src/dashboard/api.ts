@@ -1,0 +1,120 @@
+import { basename } from 'node:path';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
+import * as z from 'zod';
+import { loadConfig } from '../config/load';
+import { projectDir, projectRoot } from '../config/paths';
+import type { Config } from '../config/schema';
+import { createRedactor, redactedJson } from '../config/secrets';
+import { UserError } from '../config/user-error';
+import { changeMark, selectUsage } from '../store/queries';
+import { act, StaleDecision } from '../team/act';
+import { readHistory } from '../team/history';
+import { listRuns } from '../team/listing';
+import { allProjects, existingProject, type Project } from '../team/project';
+import { decisionSchema, historySchema, parseRequest, word } from '../team/requests';
+import { runDetail, runDiff } from './detail';
+
+const POLL_MS = 150;
+/** A supervisor that dies writes nothing, so that is looked for apart. */
+const POLLS_PER_LIVENESS_CHECK = 5;
+const MAX_BODY_BYTES = 1024 * 1024;
+
+const listQuery = z.object({
+  status: word.optional(),
+  mode: word.optional(),
+  agent: word.optional(),
+  search: word.optional(),
+  limit: z.coerce.number().int().min(1).max(5000).default(50),
+});
+const historyQuery = historySchema.extend({
+  last: z.coerce.number().pipe(historySchema.shape.last.unwrap()).optional(),
+  task: word.optional(),
+});
+
+export interface ProjectInfo {
+  key: string;
+  name: string;
+  root: string;
+}
+
+/** A key is only ever compared with those of known projects. It never becomes a path. */
+const describeProject = (root: string): ProjectInfo => ({
+  key: basename(projectDir(root)),
+  name: basename(root),
+  root,
+});
+
+export function api(cwd: string, firstConfig: Config): Hono {
+  const home = describeProject(projectRoot(cwd));
+  let config = firstConfig;
+
+  function json(context: Context, value: unknown, status: 200 | 400 | 409 = 200): Response {
+    const loaded = loadConfig();
+    if ('config' in loaded) config = loaded.config;
+    return context.body(redactedJson(value, createRedactor(config)), status, { 'content-type': 'application/json' });
+  }
+  /** Undefined for this folder's project until something has run in it. */
+  function find(context: Context): Project | undefined {
+    const key = context.req.param('project');
+    return key === home.key
+      ? existingProject(cwd)
+      : allProjects().find(({ root }) => describeProject(root).key === key);
+  }
+  function need(context: Context): Project {
+    const project = find(context);
+    if (!project) throw new UserError('This project has no runs.');
+    return project;
+  }
+
+  return new Hono()
+    .onError((error, context) => {
+      const stale = error instanceof StaleDecision;
+      return json(context, { error: error.message, stale }, stale ? 409 : 400);
+    })
+    .get('/projects', (context) => {
+      const others = allProjects().filter(({ root }) => root !== home.root);
+      return json(context, [home, ...others.map(({ root }) => describeProject(root))]);
+    })
+    .get('/:project/runs', (context) => {
+      const project = find(context);
+      return json(context, project ? listRuns(project, parseRequest(listQuery, context.req.query())) : []);
+    })
+    .get('/:project/usage', (context) => {
+      const project = find(context);
+      return json(context, project ? selectUsage(project.db) : []);
+    })
+    .get('/:project/runs/:run', (context) => json(context, runDetail(need(context), context.req.param('run'))))
+    .get('/:project/runs/:run/diff', async (context) =>
+      json(context, await runDiff(need(context), context.req.param('run'), context.req.query('task'))),
+    )
+    .get('/:project/runs/:run/history', (context) => {
+      const filter = { ...parseRequest(historyQuery, context.req.query()), run: context.req.param('run') };
+      return json(context, readHistory(need(context), filter));
+    })
+    .post('/:project/runs/:run/act', bodyLimit({ maxSize: MAX_BODY_BYTES }), async (context) => {
+      await act(need(context), context.req.param('run'), parseRequest(decisionSchema, await context.req.json()));
+      return json(context, { success: true });
+    })
+    .get('/:project/changes', (context) =>
+      streamSSE(context, (stream) => announceChanges(stream, () => find(context))),
+    );
+}
+
+/** Says only that something has changed. The page then asks for what it shows. */
+async function announceChanges(stream: SSEStreamingApi, findProject: () => Project | undefined): Promise<void> {
+  let project: Project | undefined;
+  let interrupted = '';
+  let announced: string | undefined;
+  for (let poll = 0; !stream.aborted; poll++) {
+    project ??= findProject();
+    if (project && poll % POLLS_PER_LIVENESS_CHECK === 0) {
+      interrupted = JSON.stringify(listRuns(project, { status: 'interrupted', limit: 50 }));
+    }
+    const mark = `${project && changeMark(project.db)} ${interrupted}`;
+    if (mark !== announced) await stream.writeSSE({ data: 'changed' });
+    announced = mark;
+    await stream.sleep(POLL_MS);
+  }
+}

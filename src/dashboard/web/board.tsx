@@ -1,0 +1,56 @@
+import type { VNode } from 'preact';
+import type { RunDetail, TaskDetail } from '../detail';
+import { duration } from './format';
+import { Section, type Tone } from './parts';
+import { t, taskName } from './words';
+
+const COLUMNS = ['PLAN', 'EXECUTE', 'REVIEW', 'BLOCKED', 'PLAN_CHANGE'] as const;
+
+export function toneOf({ passed, step, state }: TaskDetail): Tone {
+  if (state === 'BLOCKED' || state === 'PLAN_CHANGE') return 'warn';
+  return passed ? 'good' : step ? 'busy' : 'plain';
+}
+
+interface Props {
+  run: RunDetail;
+  selected: string | undefined;
+  taskLink(id: string): string;
+  now: number;
+}
+
+export function Board({ run, selected, taskLink, now }: Props): VNode {
+  const card = (task: TaskDetail): VNode => {
+    const { task_id, spec, step, workMs, passed, dropped, next_actor, activity } = task;
+    const standing = passed ? `✓ ${t('passed')}` : dropped ? t('dropped') : `${t('next')}: ${t(next_actor)}`;
+    return (
+      <a
+        key={task_id}
+        class={`card ${toneOf(task)}`}
+        href={taskLink(task_id)}
+        aria-current={task_id === selected ? 'true' : undefined}
+      >
+        <strong>{taskName(task_id)}</strong>
+        <span class="quiet">{`${spec.agent} · ${duration(workMs + (step ? now - step.startedAtMs : 0))}`}</span>
+        <span>{standing}</span>
+        {step && <span class="clip activity">{activity ?? t(step.kind)}</span>}
+      </a>
+    );
+  };
+  return (
+    <Section title={t('board')}>
+      <div class="board">
+        {COLUMNS.map((state) => {
+          const tasks = run.tasks.filter((task) => task.state === state);
+          return (
+            <div key={state} class={`column ${tasks.length === 0 ? 'empty' : ''}`} data-state={state}>
+              <h3>
+                {t(state)} <span class="quiet">{tasks.length || ''}</span>
+              </h3>
+              {tasks.map(card)}
+            </div>
+          );
+        })}
+      </div>
+    </Section>
+  );
+}

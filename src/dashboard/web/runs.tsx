@@ -1,0 +1,82 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { RunSummary } from '../../team/listing';
+import { moment } from './format';
+import { Choice, Problem, Search, StatusBadge, translated } from './parts';
+import { link, type Route } from './route';
+import { RunPage } from './run';
+import { apiUrl, useData } from './server';
+import { t, type Word } from './words';
+
+const PAGE_SIZE = 50;
+const STATUSES = ['needs_lead', 'running', 'interrupted', 'accepted', 'cancelled', 'failed'] as const;
+const MODES = ['direct', 'serial', 'parallel', 'arena', 'max'] as const;
+
+export function RunsPage({ project, route, version }: { project: string; route: Route; version: number }): VNode {
+  const [filter, setFilter] = useState({ search: '', status: '', mode: '', agent: '' });
+  const [limit, setLimit] = useState(PAGE_SIZE);
+  const { data: runs, error } = useData<RunSummary[]>(apiUrl([project, 'runs'], { ...filter, limit }), version);
+  const set = (name: keyof typeof filter) => (value: string) => setFilter({ ...filter, [name]: value });
+
+  // Backends have names of their own, and a filter must not hide the other choices.
+  const agents = useRef(new Set(['coder', 'codex', 'gemini'])).current;
+  for (const agent of runs?.flatMap((run) => run.agents) ?? []) agents.add(agent);
+  // With no run in the URL, the first stays open even when the order changes under the reader.
+  const first = useRef<string | undefined>(undefined);
+  first.current ??= runs?.[0]?.run;
+  const selected = route.run ?? first.current;
+
+  const waiting = runs?.filter(({ status }) => status === 'needs_lead').length;
+  useEffect(() => {
+    document.title = waiting ? `(${waiting}) ccg-mcp` : 'ccg-mcp';
+  }, [waiting]);
+
+  if (!selected) return runs ? <Welcome /> : <Problem text={error} />;
+  return (
+    <div class={`split ${route.run ? 'has-run' : ''}`}>
+      <aside aria-label={t('runs')}>
+        <div class="filters">
+          <Search value={filter.search} onChange={set('search')} />
+          <Choice label="status" value={filter.status} options={translated(STATUSES)} onChange={set('status')} />
+          <Choice label="mode" value={filter.mode} options={translated(MODES)} onChange={set('mode')} />
+          <Choice
+            label="agent"
+            value={filter.agent}
+            options={[...agents].map((name) => [name, name])}
+            onChange={set('agent')}
+          />
+        </div>
+        <Problem text={error} />
+        <ul class="runs">
+          {runs?.map(({ run, goal, status, mode, agents: names, updated }) => (
+            <li key={run}>
+              <a href={link(project, 'runs', run)} aria-current={run === selected ? 'true' : undefined}>
+                <span class="goal">{goal}</span>
+                <span class="meta">
+                  <StatusBadge status={status} mode={mode} />
+                  <span class="clip">{`${t(mode as Word)} · ${names.join(', ')}`}</span>
+                  <time dateTime={updated}>{moment(updated)}</time>
+                </span>
+              </a>
+            </li>
+          ))}
+        </ul>
+        {runs?.length === 0 && <p class="quiet">{t('noMatch')}</p>}
+        {runs?.length === limit && (
+          <button type="button" onClick={() => setLimit(limit + PAGE_SIZE)}>
+            {t('more')}
+          </button>
+        )}
+      </aside>
+      <RunPage key={selected} project={project} runId={selected} taskId={route.task} version={version} />
+    </div>
+  );
+}
+
+const Welcome = (): VNode => (
+  <main class="welcome">
+    <h1>{t('emptyTitle')}</h1>
+    <p>{t('emptyHelp')}</p>
+    <pre>ccg-mcp implement "Add a --json flag" --verify "npm test"</pre>
+  </main>
+);

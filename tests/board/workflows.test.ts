@@ -1,0 +1,139 @@
+// Plays whole runs against the real workflows, rules and store, with dice in place of agents and git.
+import { expect, test } from 'vitest';
+import { tasksOf } from '../../src/board/run';
+import { nextActions } from '../../src/workflows';
+import { isWork } from '../../src/workflows/action';
+import { decide } from '../../src/workflows/decide';
+import { CAPS, handoffOf, newLog, runSpec, taskSpec } from '../support/board';
+import { seeded } from '../support/random';
+
+const SCOPES = [undefined, ['a'], ['a/b'], ['c'], ['ab', 'c/d']];
+const OVERLAPPING = ['a|a', 'a|a/b', 'a/b|a/b', 'c|c', 'ab,c/d|c', 'ab,c/d|ab,c/d'];
+const actor = 'system';
+
+function randomPlan({ int, pick }) {
+  return Array.from({ length: 1 + int(10) }, (_, n) =>
+    taskSpec(`t${n}`, {
+      dependsOn: Array.from({ length: n }, (_unused, earlier) => `t${earlier}`).filter(() => int(4) === 0),
+      scope: pick(SCOPES),
+      verify: pick([undefined, 'check']),
+      reviewer: pick([undefined, 'codex']),
+    }),
+  );
+}
+
+function outcomeOf(run, task, step, { int, pick }) {
+  const id = task?.spec.id;
+  const finished = (rest) => ({ type: 'step_finished', actor, task: id, ...rest });
+  if (int(12) === 0) return [finished({ abandoned: true })];
+  if (int(10) === 0) return [finished({ failure: { kind: pick(['malformed', 'rate_limited']), message: 'x' } })];
+  const integrated = {
+    type: 'integrated',
+    actor,
+    task: id,
+    base: 'base',
+    head: `head${run.revision}`,
+    changedFiles: [],
+  };
+  const verified = { type: 'verified', actor, task: id, result: { passed: int(4) > 0, exit_code: 0, rounds: 0 } };
+  const output = {
+    position: { position: 'p', agrees: int(2) === 0, objections: [] },
+    summary: { summary: 's', minority: [] },
+    plan: { tasks: [taskSpec('p1'), taskSpec('p2', { dependsOn: ['p1'] })], text: '', disagreements: [] },
+  };
+  const answer =
+    task?.spec.kind === 'work'
+      ? {
+          type: 'handoff',
+          actor: 'worker',
+          task: id,
+          handoff: handoffOf(pick([...Array(6).fill('done'), 'blocked', 'plan_change'])),
+        }
+      : { type: 'output', actor: 'worker', task: id, output };
+  const verdict = pick(['approve', 'approve', 'suggest', 'revise', 'inconclusive']);
+  const results = {
+    work: answer,
+    repair: answer,
+    verify: verified,
+    verify_all: verified,
+    review: { type: 'verdict', actor: 'reviewer', task: id, verdict, summary: '', findings: [] },
+    merge: int(5) === 0 ? { type: 'conflicted', actor, task: id, paths: ['x'] } : integrated,
+    snapshot: integrated,
+    land: { type: 'closed', actor: 'lead', status: 'accepted' },
+  };
+  return [finished(), results[step]];
+}
+
+function expectSafe(run, task) {
+  const { spent, allowanceFrom, caps } = run;
+  expect(spent.turns - allowanceFrom.turns).toBeLessThanOrEqual(caps.turns);
+  if (task?.spec.kind !== 'work') return;
+  for (const id of task.spec.dependsOn) expect(run.tasks.get(id).hasPassed).toBe(true);
+  const others = tasksOf(run, 'work').filter((other) => other.step && other !== task);
+  expect(others.length).toBeLessThan(run.spec.mode === 'parallel' ? caps.parallel : 1);
+  for (const other of others) {
+    expect(OVERLAPPING).not.toContain(
+      [task, other]
+        .map(({ spec }) => String(spec.scope))
+        .sort()
+        .join('|'),
+    );
+    expect([task.step.kind, other.step.kind]).not.toEqual(['merge', 'merge']);
+  }
+}
+
+function play(log, id, random) {
+  for (let turn = 0; turn < 2000; turn++) {
+    const run = log.load(id);
+    if (run.closed) return run.closed;
+    const actions = nextActions(run);
+    for (const action of actions.filter(isWork)) {
+      const task = run.tasks.get(action.task);
+      const started = { type: 'step_started', actor: task?.nextActor ?? actor, task: action.task, step: action.step };
+      log.append(id, action.events ?? [started]);
+      if (action.step) expectSafe(run, task);
+    }
+    if (actions.some(isWork)) continue;
+
+    const busy = [...run.tasks.values(), run].filter(({ step }) => step);
+    const awaited = actions.filter(({ type }) => type === 'await_lead');
+    expect(busy.length + awaited.length, 'The run is stuck.').toBeGreaterThan(0);
+    if (busy.length > 0 && (awaited.length === 0 || random.int(2) === 0)) {
+      const subject = random.pick(busy);
+      log.append(id, outcomeOf(run, subject === run ? undefined : subject, subject.step.kind, random));
+      continue;
+    }
+    const { task, next } = random.pick(random.int(15) === 0 ? actions : awaited);
+    const action = random.pick(next);
+    const tasks =
+      action === 'plan' || random.int(9) === 0 ? [{ task_id: `new${random.int(3)}`, goal: 'g' }] : undefined;
+    const events = decide(run, { action, task, text: 'x', tasks }, run.caps);
+    if (!events.error) log.append(id, events);
+    // Only a plan can be wrong: whatever else is offered must be accepted.
+    else expect(events.error).toMatch(/dependency|needs tasks/);
+  }
+  return 'never ended';
+}
+
+test.each([
+  ['parallel', 120],
+  ['serial', 30],
+  ['max', 40],
+  ['arena', 30],
+])('%s: dependencies, scopes and caps hold, and every run ends', (mode, runs) => {
+  const log = newLog();
+  for (let seed = 1; seed <= runs; seed++) {
+    const random = seeded(seed * 7919);
+    const spec = runSpec({
+      mode,
+      isolated: mode === 'parallel' || mode === 'max',
+      caps: { ...CAPS, parallel: 1 + random.int(4), turns: 2 + random.int(30) },
+      defaults: { intent: 'implement', agent: 'coder', reviewer: 'codex', verify: 'check' },
+      plan: mode === 'parallel' ? randomPlan(random) : undefined,
+      roles: ['a', 'b', 'c'].map((name) => ({ name, brief: '', agent: 'codex' })),
+      rounds: 3,
+    });
+    log.start(`run${seed}`, spec, []);
+    expect(play(log, `run${seed}`, random), `seed ${seed}`).toBe('accepted');
+  }
+});
