@@ -44,7 +44,10 @@ export async function* directRows(world): AsyncGenerator<Row> {
   yield { name: "Spawn to `tools/list`, over `node -e ''`", target: 3.5, ...startUp };
 
   world.commit();
-  const { call } = await world.connect();
+  const { call, client } = await world.connect();
+  const ours = Buffer.byteLength(JSON.stringify(await client.listTools()) + client.getInstructions());
+  yield { name: 'The tool list and instructions, over 10 kB', target: 1, ours, base: 10_000, unit: 'bytes' };
+
   const timeCalls = (agent, count) =>
     timeMs(() => Promise.all(Array.from({ length: count }, async () => must(await call(agent), (r) => r.success))));
   for (const [agent, rounds, target] of [

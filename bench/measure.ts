@@ -1,8 +1,11 @@
 export interface Row {
   name: string;
-  oursMs: number;
-  baseMs: number;
-  target: number;
+  ours: number;
+  base: number;
+  /** Milliseconds unless given. */
+  unit?: string;
+  /** The most that the ratio may be. A row without one is only reported. */
+  target?: number;
 }
 
 export async function timeMs(work: () => unknown): Promise<number> {
@@ -18,7 +21,7 @@ export async function compare(rounds: number, ours: () => Promise<number>, base:
   const samples: [number, number][] = [];
   for (let round = 0; round <= rounds; round++) samples.push([await ours(), await base()]);
   samples.shift();
-  return { oursMs: median(samples.map(([a]) => a)), baseMs: median(samples.map(([, b]) => b)) };
+  return { ours: median(samples.map(([a]) => a)), base: median(samples.map(([, b]) => b)) };
 }
 
 /** A benchmark of a failing call would measure nothing. */

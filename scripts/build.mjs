@@ -25,6 +25,20 @@ const oneZod = {
   },
 };
 
+/** Loads SQLite's native library when a store is opened, so that a machine without one still has the direct tools. */
+const lazyDriver = {
+  name: 'lazy-driver',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^libsql$/ }, ({ path, namespace }) =>
+      namespace === 'lazy' ? undefined : { path, namespace: 'lazy' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, () => ({
+      contents: "export default function Driver(file) { return new (require('libsql'))(file); }",
+      resolveDir: process.cwd(),
+    }));
+  },
+};
+
 const options = {
   bundle: true,
   platform: 'node',
@@ -46,7 +60,7 @@ const bundles = await Promise.all([
   build({
     ...options,
     entryPoints: { server: 'src/server.ts', cli: 'src/cli/main.ts' },
-    plugins: [withoutAjv, oneZod],
+    plugins: [withoutAjv, oneZod, lazyDriver],
   }),
   build({
     entryPoints: { app: 'src/dashboard/web/main.tsx', style: 'src/dashboard/web/style.css' },

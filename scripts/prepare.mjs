@@ -1,6 +1,6 @@
-// Builds after `npm install` and before `npm pack`, and makes up for two faults of `npm install -g GIT_URL`.
+// Builds after `npm install` and before `npm pack`, and makes up for the faults of `npm install -g GIT_URL`.
 import { execFileSync } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 
 const { npm_execpath, npm_config_global_prefix = '', _PACOTE_NO_PREPARE_: isInnerInstall } = process.env;
@@ -24,3 +24,6 @@ if (isLinkToClone && !isInnerInstall) {
 }
 
 await import('./build.mjs');
+
+// Dependencies that npm unpacked through that link are lost, so the native library goes in the package itself.
+if (isLinkToClone) cpSync('node_modules/@libsql', 'dist/node_modules/@libsql', { recursive: true });

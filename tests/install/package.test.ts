@@ -62,7 +62,7 @@ test.each(['npm pack', 'a git URL'])(
     );
     const command = join(prefix, 'bin/ccg-mcp');
     const { call } = await world.connect({ server: [command] });
-    expect(await call('codex')).toMatchObject({ result: 'Hello.' });
+    expect(await call('codex')).toMatchObject({ result: 'Hello.', run: expect.any(String) });
     await run(command, 'setup', '--yes');
     await expectWorkingInstall(world);
   },

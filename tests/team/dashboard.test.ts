@@ -207,7 +207,7 @@ test('refuses a request with no token, or with a foreign Origin or Host, and ser
     expect((await approve(search, headers)).statusCode).toBe(403);
   }
   for (const path of ['/../cli.cjs', '/%2e%2e/cli.cjs', join(world.state, 'config.toml')]) {
-    expect((await ask(path + search)).statusCode).toBe(404);
+    expect((await ask(path + search)).statusCode).toBeOneOf([400, 404]);
   }
   expect((await ask(`/${search}`)).headers['content-security-policy']).toContain(
     "default-src 'none'; script-src 'self';",

@@ -1,0 +1,37 @@
+import { MAIN_TASK } from '../src/board/spec';
+import { openProject } from '../src/team/project';
+
+export const EVENTS_PER_RUN = 10;
+
+/** Adds finished serial runs to a project's store, through the board's own rules. Returns the last one's id. */
+export function fillStore(world, cwd: string, runs: number, notesEach = 0): string {
+  process.env.CCG_HOME = world.state;
+  const { log } = openProject(cwd);
+  const defaults = { intent: 'implement', agent: 'coder' };
+  const task = MAIN_TASK;
+  const handoff = { status: 'done', completed: ['The work'], pending: [], decisions: [], files: [] };
+  const usage = { model: 'glm-4.7', input_tokens: 100, cached_input_tokens: 0, output_tokens: 20 };
+  const events = [
+    {
+      type: 'tasks_planned',
+      actor: 'lead',
+      tasks: [{ id: task, kind: 'work', goal: 'Go.', dependsOn: [], ...defaults }],
+      dropped: [],
+    },
+    { type: 'moved', actor: 'worker', task, to: 'EXECUTE', next: 'worker' },
+    { type: 'step_started', actor: 'worker', task, step: 'work' },
+    { type: 'measured', actor: 'system', task, changedFiles: [] },
+    { type: 'step_finished', actor: 'system', task, agent: 'coder', usage },
+    { type: 'handoff', actor: 'worker', task, handoff },
+    { type: 'passed', actor: 'reviewer', task },
+    ...Array(notesEach).fill({ type: 'message', actor: 'lead', kind: 'note', text: 'A note.' }),
+    { type: 'approved', actor: 'lead' },
+    { type: 'closed', actor: 'lead', status: 'accepted' },
+  ];
+  log.transaction(() => {
+    for (let n = 1; n <= runs; n++) {
+      log.start(`run${n}`, { mode: 'serial', goal: `Goal ${n}`, cwd, lang: 'en', isolated: false, defaults }, events);
+    }
+  });
+  return `run${runs}`;
+}

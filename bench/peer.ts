@@ -1,0 +1,48 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT } from '../tests/support/world';
+import { timeToToolList } from './direct';
+import { compare, must, type Row, timeMs } from './measure';
+
+const FOLDER = join(ROOT, 'bench/peer');
+const PEER = join(FOLDER, 'node_modules/codex-mcp-server/dist/index.js');
+
+const residentMb = (pid: number): number =>
+  Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+
+/** Ours over `codex-mcp-server`'s, so below 1 is ahead. */
+export async function* peerRows(world): AsyncGenerator<Row> {
+  if (!existsSync(PEER)) execFileSync('npm', ['ci', '--ignore-scripts', '--prefer-offline'], { cwd: FOLDER });
+  const row = (name: string, values): Row => ({ name: `${name}, over codex-mcp-server`, target: 1, ...values });
+  yield row(
+    'Start-up',
+    await compare(
+      11,
+      () => timeToToolList(world),
+      () => timeToToolList(world, [PEER]),
+    ),
+  );
+
+  world.commit();
+  const [ours, peer] = [await world.connect(), await world.connect({ server: [process.execPath, PEER] })];
+  const askOurs = () => ours.raw('codex', { PROMPT: 'Go.', cd: world.project });
+  const askPeer = () =>
+    peer.raw('codex', { prompt: 'Go.', workingDirectory: world.project, model: 'gpt-5.5', sandbox: 'read-only' });
+  const calls = (count: number, ask) => () =>
+    timeMs(() =>
+      Promise.all(
+        Array.from({ length: count }, async () =>
+          must(await ask(), ({ content }) => content[0].text.includes('Hello.')),
+        ),
+      ),
+    );
+  yield row('A `codex` call', await compare(15, calls(1, askOurs), calls(1, askPeer)));
+  world.scripts.codex = () => ({ text: 'Hello.', delayMs: 3000 });
+  yield row('Eight 3 s calls at once', await compare(3, calls(8, askOurs), calls(8, askPeer)));
+  yield row('Resident memory after those calls', {
+    ours: residentMb(ours.pid),
+    base: residentMb(peer.pid),
+    unit: 'MB',
+  });
+}
