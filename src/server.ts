@@ -1,3 +1,4 @@
+import './config/zod';
 import { serve } from './mcp/server';
 
 void serve();

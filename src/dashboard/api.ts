@@ -4,7 +4,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import * as z from 'zod';
 import { loadConfig } from '../config/load';
-import { projectDir, projectRoot } from '../config/paths';
+import { projectDir, projectRoot } from '../config/project';
 import type { Config } from '../config/schema';
 import { createRedactor, redactedJson } from '../config/secrets';
 import { UserError } from '../config/user-error';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { projectDir, stateDir } from '../config/paths';
+import { stateDir } from '../config/paths';
+import { projectDir } from '../config/project';
 import { GitError, showPath } from '../workspace/git';
 import { beginTurn, type ChangedFile, endTurn, type Span, spanChanges } from '../workspace/meter';
 import { announceWriter } from '../workspace/overlap';

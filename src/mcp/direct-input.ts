@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { SANDBOX_LEVELS, type SandboxLevel } from '../config/schema';
 import { cd, verify, word, writeScope } from '../team/requests';
 
-export const review = word.optional().describe('"uncommitted" or a git revision: review that diff, read-only');
+export const review = word.optional().describe('"uncommitted" or a git revision');
 
 export const seconds = z.number().min(0, 'must be 0 or more seconds');
 
@@ -15,11 +15,11 @@ export function directInput(defaults: { sandbox: SandboxLevel; maxRetries: numbe
     sandbox: z.enum(SANDBOX_LEVELS).optional().meta({ default: defaults.sandbox }),
     SESSION_ID: word.default(''),
     model: word.default(''),
-    verify: verify.describe('Shell command that must exit 0'),
+    verify: verify.describe('Command that must exit 0'),
     max_fix_rounds: z.int().min(0).max(20).default(2),
-    write_scope: writeScope.describe('Files and folders it may change'),
+    write_scope: writeScope.describe('Paths it may change'),
     timeout: seconds.default(300).describe('Idle seconds'),
-    max_duration: seconds.default(1800).describe('Total seconds; 0: no limit'),
+    max_duration: seconds.default(1800).describe('Total seconds'),
     max_retries: z.int().min(0).max(100).default(defaults.maxRetries),
     return_all_messages: z.boolean().default(false),
     return_metrics: z.boolean().default(false),

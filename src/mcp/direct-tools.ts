@@ -10,7 +10,7 @@ const call: typeof callAgent = async (...args) => (await import('./direct-call')
 export const coderTool = defineTool({
   name: 'coder',
   description:
-    'Have a low-cost model write or change code. It sees only PROMPT and the project: give one goal, the files, and how to tell that it is done. At workspace-write it can run tests, but has no network and cannot write outside cd.',
+    'Have a low-cost model write or change code. Give one goal, the files, and when it is done. It can run tests, but by default has no network and cannot write outside cd.',
   input: directInput({ sandbox: 'workspace-write', maxRetries: 0 }).extend({
     backend: word.optional().describe('A name from [backends]'),
   }),
@@ -40,7 +40,7 @@ export const codexTool = defineTool({
 export const geminiTool = defineTool({
   name: 'gemini',
   description:
-    'Ask Gemini for a second opinion, an independent review, or front-end work. It may edit by default: pass sandbox "read-only" for advice.',
+    'Ask Gemini for a second opinion, a review or front-end work. It may edit: for advice, pass sandbox read-only.',
   input: directInput({ sandbox: 'workspace-write', maxRetries: 1 }).extend({
     review,
     yolo: z.boolean().default(true).describe('Allow an unconfined shell'),

@@ -7,7 +7,7 @@ const team = () => import('./team-call');
 export const teamStartTool = defineTool({
   name: 'team_start',
   description:
-    'Hand over a goal: a worker works, verify runs, a reviewer reviews, and faults go back without you. Returns when you are needed; the run outlives this window. serial: one task. parallel: tasks, in worktrees. arena: roles debate. max: you and a planner each plan first.',
+    'Hand over a goal: a worker works, verify runs, a reviewer reviews, and faults go back without you. Returns when you are needed. serial: one task. parallel: tasks, in worktrees. arena: roles debate. max: you and a planner each plan first.',
   input: startInput,
   call: async (args, context) => (await team()).start(args, context),
 });
@@ -24,7 +24,7 @@ export const teamStatusTool = defineTool({
 export const teamActTool = defineTool({
   name: 'team_act',
   description:
-    "Take one of a run's next actions, then wait as team_status does. Pass the revision that you saw. undo also takes a direct call's run.",
+    "Take one of a run's next actions, then wait as team_status does. Pass the revision that you saw. undo also takes a direct call.",
   input: actInput,
   call: async (args, context) => (await team()).decide(args, context),
 });

@@ -9,8 +9,7 @@ export const TEAM_TOOLS: Tool[] = [teamStartTool, teamStatusTool, teamActTool];
 export const DIRECT_INSTRUCTIONS = `You lead other coding agents, and you decide: coder writes code cheaply, codex reviews, gemini gives second opinions. They do not see this conversation.
 To continue with an agent, pass its SESSION_ID back to the same tool with the same cd. Never invent or mix ids.
 result is a claim; changed_files, verify and verdict are measured, so read those instead of the files.`;
-export const TEAM_INSTRUCTIONS =
-  'For work with check and review rounds, or several tasks, team_start takes fewer calls.';
+export const TEAM_INSTRUCTIONS = 'For several tasks or review rounds, team_start takes fewer calls.';
 
 /** With a broken config the tools stay, and each call says what is wrong with it. */
 function isTeamEnabled(): boolean {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { v4 as uuid } from 'uuid';
 import type { Run } from '../board/run';
-import { projectDir, projectRoot, projectsDir } from '../config/paths';
+import { projectDir, projectRoot, projectsDir } from '../config/project';
 import { Database, StoreError } from '../store/database';
 import { EventLog, Refusal } from '../store/event-log';
 import { Owners } from '../store/owners';

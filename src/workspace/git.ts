@@ -49,18 +49,20 @@ export const onDisk = (root: string, path: BytePath): Buffer => Buffer.from(`${t
 export const splitNul = (output: Buffer): BytePath[] => output.toString('latin1').split('\0').filter(Boolean);
 export const joinNul = (items: BytePath[]): Buffer => Buffer.from(items.map((item) => `${item}\0`).join(''), 'latin1');
 
+let gitPath: string | undefined;
+
 /** Runs git, and throws unless the exit code is among `codes`. */
 export async function runGit(
   { cwd, env, flags = [] }: Git,
   args: string[],
   { input, codes = [0] }: { input?: string | Buffer; codes?: number[] } = {},
 ): Promise<Buffer> {
-  const file = locate('git', process.env)?.file;
-  if (!file) throw new GitError('git is not installed');
+  gitPath ??= locate('git', process.env)?.file;
+  if (!gitPath) throw new GitError('git is not installed');
   // Variables such as GIT_DIR, set for a hook that started us, would point every command elsewhere.
   const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_|EXEC_PATH|SSH|SSL)/i.test(name));
   const { code, stdout, stderr } = await capture(
-    { file, args: [...SETTINGS, ...flags, ...args] },
+    { file: gitPath, args: [...SETTINGS, ...flags, ...args] },
     {
       cwd,
       input,
