@@ -1,15 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../tests/support/world';
 import { timeToToolList } from './direct';
 import { compare, must, type Row, timeMs } from './measure';
+import { memoryMb } from './stress/probes';
 
 const FOLDER = join(ROOT, 'bench/peer');
 const PEER = join(FOLDER, 'node_modules/codex-mcp-server/dist/index.js');
-
-const residentMb = (pid: number): number =>
-  Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 
 /** Ours over `codex-mcp-server`'s, so below 1 is ahead. */
 export async function* peerRows(world): AsyncGenerator<Row> {
@@ -41,8 +39,8 @@ export async function* peerRows(world): AsyncGenerator<Row> {
   world.scripts.codex = () => ({ text: 'Hello.', delayMs: 3000 });
   yield row('Eight 3 s calls at once', await compare(3, calls(8, askOurs), calls(8, askPeer)));
   yield row('Resident memory after those calls', {
-    ours: residentMb(ours.pid),
-    base: residentMb(peer.pid),
+    ours: memoryMb(ours.pid),
+    base: memoryMb(peer.pid),
     unit: 'MB',
   });
 }

@@ -17,6 +17,14 @@ function readCache(): Buffer | undefined {
   }
 }
 
+/** At exit, so that the cache also holds the functions that were compiled on first use. */
+function writeCacheAtExit(script: Script): void {
+  const { cachedDataVersionTag } = require('node:v8') as typeof import('node:v8');
+  const tag = cachedDataVersionTag();
+  // One made after a change of V8's flags would be refused at the next start.
+  process.once('exit', () => tag === cachedDataVersionTag() && writeCache(script));
+}
+
 function writeCache(script: Script): void {
   try {
     writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData());
@@ -29,6 +37,5 @@ function writeCache(script: Script): void {
 const cachedData = readCache();
 const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(bundle, 'utf8')}\n})`;
 const script = new Script(source, { filename: bundle, cachedData });
-// At exit, so that the cache also holds the functions that were compiled on first use.
-if (!cachedData || script.cachedDataRejected) process.once('exit', () => writeCache(script));
+if (!cachedData || script.cachedDataRejected) writeCacheAtExit(script);
 script.runInThisContext()(exports, require, module, bundle, __dirname);

@@ -57,5 +57,5 @@ function judgeExit(cli: string, state: TurnState, output: OutputLog, exit: Exit,
 
 function tooLong(cli: string): Failure {
   const suggestion = 'Ask for a shorter answer, or for it to be written to a file.';
-  return { kind: 'json_decode', message: `${cli} printed a line above the limit of 16 MiB.`, suggestion };
+  return { kind: 'json_decode', message: `${cli} printed a line above the limit of 8 MiB.`, suggestion };
 }

@@ -31,7 +31,7 @@ export class OutputLog {
     onOversized: () => {
       this.rawLines++;
       this.oversizedLines++;
-      this.sink.onEvent({ type: 'warning', text: 'A line of output above the limit of 16 MiB was skipped.' });
+      this.sink.onEvent({ type: 'warning', text: 'A line of output above the limit of 8 MiB was skipped.' });
     },
   };
 

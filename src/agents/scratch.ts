@@ -1,8 +1,11 @@
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { v4 as uuid } from 'uuid';
 import { stateDir } from '../config/paths';
 import type { Launch } from './adapter';
+
+const ROOM_BYTES = 32 * 1024;
 
 /**
  * A private folder for one process. The state folder comes first, since sandboxed workers may write in the system's
@@ -10,12 +13,16 @@ import type { Launch } from './adapter';
  */
 export function createScratchDir(): string {
   const preferred = join(stateDir(), 'tmp');
+  const folder = join(preferred, `turn-${uuid().slice(0, 8)}`);
   if (!preferred.includes(',')) {
     try {
-      mkdirSync(preferred, { recursive: true, mode: 0o700 });
-      return mkdtempSync(join(preferred, 'turn-'));
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      // A full disk can still hold a folder.
+      writeFileSync(join(folder, 'room'), Buffer.alloc(ROOM_BYTES));
+      rmSync(join(folder, 'room'));
+      return folder;
     } catch {
-      // A call must work without the state folder.
+      removeScratchDir(folder); // A call must work without the state folder.
     }
   }
   return mkdtempSync(join(tmpdir(), 'ccg-turn-'));

@@ -65,7 +65,7 @@ export class TurnState {
         break;
       case 'delta':
         if (this.text.length < MAX_LINE_BYTES) this.text += event.text;
-        else this.warnings.add('The answer was cut at 16 Mi characters.');
+        else this.warnings.add('The answer was cut at 8 Mi characters.');
         break;
       case 'tool_start':
         if (event.id) this.applyToolStart(event.id);

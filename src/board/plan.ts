@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { boundedList } from './bounded';
 import { parseScope } from './scope';
 import { INTENTS, type RunSpec, type TaskSpec } from './spec';
 
@@ -8,7 +9,7 @@ export const MAX_TEXT_CHARS = 100_000;
 /** People number their tasks, write one entry without the list, and put null for nothing. */
 const id = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), z.string().trim());
 const listOf = (item: z.ZodType<string>) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : value ? [value] : []), z.array(item).max(1000)).optional();
+  z.preprocess((value) => (Array.isArray(value) ? value : value ? [value] : []), boundedList(item, 1000)).optional();
 const optional = <Shape extends z.ZodType>(shape: Shape) =>
   z.preprocess((value) => value || undefined, shape.optional()).optional();
 
@@ -29,12 +30,7 @@ export const taskInputSchema = z.strictObject({
 });
 export type TaskInput = z.infer<typeof taskInputSchema>;
 
-/** The size is checked first, so that a huge plan is refused without being read. */
-export const planSchema = z.preprocess((value, context) => {
-  if (!Array.isArray(value) || value.length <= MAX_TASKS) return value;
-  context.addIssue(`has ${value.length} tasks, and the limit is ${MAX_TASKS}. Split it into several runs`);
-  return [];
-}, z.array(taskInputSchema));
+export const planSchema = boundedList(taskInputSchema, MAX_TASKS);
 
 /** Fills in the run's defaults, and checks the graph. `kept` are the tasks that stay whatever the plan says. */
 export function checkPlan(inputs: TaskInput[], run: RunSpec, kept: TaskSpec[] = []): TaskSpec[] | { error: string } {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { boundedList } from '../board/bounded';
 import { word } from '../team/requests';
 import type { callAgent } from './direct-call';
 import { directInput, review } from './direct-input';
@@ -25,7 +26,7 @@ export const codexTool = defineTool({
     review,
     yolo: z.boolean().default(false).describe('No sandbox'),
     skip_git_repo_check: z.boolean().default(true),
-    image: z.array(word).max(100).optional().describe('Paths'),
+    image: boundedList(word, 100).optional().describe('Paths'),
     profile: word.regex(/^[\w.-]*$/, "must be a profile's name, not a path").default(''),
   }),
   call: (args, context) =>

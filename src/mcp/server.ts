@@ -57,6 +57,7 @@ async function callTool(
   context: Omit<CallContext, 'warnings'>,
 ): Promise<Reply> {
   try {
+    await import('./memory');
     const parsed = parseArguments(tool, given);
     if ('error' in parsed) return failureReply(tool.name, invalidInput(parsed.error));
     return await tool.call(parsed.args, { ...context, warnings: parsed.warnings });

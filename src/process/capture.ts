@@ -39,11 +39,22 @@ export async function capture(
     reject: false,
   });
   const code = result.timedOut || result.isMaxBuffer ? undefined : result.exitCode;
-  const stderr = code === undefined ? (result.shortMessage ?? '') : Buffer.from(result.stderr).toString();
+  const stderr = code === undefined ? describeStop(result) : Buffer.from(result.stderr).toString();
   return { code, stdout: Buffer.from(result.stdout ?? []), stderr };
 }
 
 /** Runs a program on the user's own terminal. Returns whether it succeeded. */
 export async function runOnTerminal({ file, args }: Command): Promise<boolean> {
   return !(await execa(file, args, { stdio: 'inherit', reject: false })).failed;
+}
+
+/** Execa's own message goes on to repeat the whole command line. */
+function describeStop({
+  originalMessage,
+  shortMessage = '',
+}: {
+  originalMessage?: string;
+  shortMessage?: string;
+}): string {
+  return originalMessage || (shortMessage.split(/ \(|: /)[0] ?? '');
 }

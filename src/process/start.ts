@@ -8,7 +8,7 @@ import { within } from './timers';
 import { MARK_VARIABLE, type StopSignal, stopTree, type TreeRoot } from './tree';
 import type { Command, Environment } from './windows';
 
-export const MAX_LINE_BYTES = 16 * 1024 * 1024;
+export const MAX_LINE_BYTES = 8 * 1024 * 1024;
 const MAX_STDERR_LINE_BYTES = 64 * 1024;
 /** How long to read on after the tree has gone. Only a holder of the pipes that escaped us makes this elapse. */
 const DRAIN_MS = 200;

@@ -1,11 +1,14 @@
 // What a lead may ask, from a tool, a command or the dashboard.
 import * as z from 'zod';
+import { boundedList } from '../board/bounded';
 import { ACTORS } from '../board/events';
 import { MAX_TEXT_CHARS, planSchema, taskName } from '../board/plan';
 import { INTENTS, TEAM_MODES } from '../board/spec';
 import { LANGUAGES } from '../config/schema';
 import { UserError } from '../config/user-error';
 import { LEAD_ACTIONS } from '../workflows/action';
+
+const MAX_ROLES = 8;
 
 /** Short text that becomes part of a command line or a path. */
 export const word = z
@@ -19,7 +22,7 @@ export const verify = z
   .max(10_000)
   .regex(/^[^\0]*$/, 'must not hold a NUL character')
   .optional();
-export const writeScope = z.array(word).max(1000).optional();
+export const writeScope = boundedList(word, 1000).optional();
 
 const text = z
   .string()
@@ -36,7 +39,10 @@ export const startSchema = z.object({
   verify,
   write_scope: writeScope,
   tasks: planSchema.optional(),
-  roles: z.array(z.object({ name: taskName, brief: text.optional(), agent: word.optional() })).optional(),
+  roles: boundedList(
+    z.object({ name: taskName, brief: text.optional(), agent: word.optional() }),
+    MAX_ROLES,
+  ).optional(),
   rounds: z.int().min(1).max(10).optional(),
   lang: z.enum(LANGUAGES).optional(),
 });

@@ -10,7 +10,6 @@ import { MODES } from '../workflows';
 import { TeamError } from './refusal';
 import type { StartRequest } from './requests';
 
-export const MAX_ROLES = 8;
 const DEFAULT_ROLES = ['architect', 'critic', 'pragmatist'];
 const DEFAULT_ROUNDS = 2;
 
@@ -76,7 +75,7 @@ function toDefaults(request: StartRequest, config: Config, cwd: string): RunSpec
 
 function toRoles(given: StartRequest['roles'], lang: Language): RunSpec['roles'] {
   const roles = given?.length ? given : DEFAULT_ROLES.map((name) => ({ name, brief: undefined, agent: undefined }));
-  if (roles.length < 2 || roles.length > MAX_ROLES) throw new UserError(`A debate takes 2 to ${MAX_ROLES} roles.`);
+  if (roles.length < 2) throw new UserError('A debate takes at least two roles.');
   if (new Set(roles.map(({ name }) => name)).size < roles.length)
     throw new UserError('Give each role a name of its own.');
   return roles.map(({ name, brief, agent }) => ({

@@ -62,7 +62,7 @@ async function writeChanges(git: Git, current: string, wanted: string, changes: 
       await runGit(indexed, ['read-tree', wanted]);
       await runGit(indexed, ['update-index', '-q', '--refresh'], { codes: [0, 1] });
       await runGit(indexed, ['read-tree', '--reset', '-u', current]);
-      throw error;
+      throw new GitError(`${(error as Error).message}. Nothing was changed; check free disk space`);
     }
   });
   // Git writes each file anew, with 644 or 755.

@@ -143,7 +143,7 @@ test('memory is bounded however much a CLI prints', async () => {
      emit({ type: 'turn.completed' });`,
   );
   const reply = await call('codex', { return_all_messages: true });
-  expect(reply).toMatchObject({ result: 'Done.', warnings: [expect.stringContaining('16 MiB')] });
+  expect(reply).toMatchObject({ result: 'Done.', warnings: [expect.stringContaining('8 MiB')] });
   const peakKb = Number(/VmHWM:\s+(\d+)/.exec(world.read(join('/proc', String(pid), 'status')))[1]);
   expect(peakKb).toBeLessThan(250_000);
 });

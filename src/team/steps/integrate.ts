@@ -13,7 +13,7 @@ import { pin, type Repo, refName } from '../../workspace/repo';
 import { commitTree, diffTrees, mergeTrees } from '../../workspace/trees';
 import { removeWorktree } from '../../workspace/worktree';
 import { runCheck } from './check';
-import { type RunStep, type StepContext, type StepResult, type TaskStep, warningEvents } from './context';
+import { type RunStep, type StepContext, StepError, type StepResult, type TaskStep, warningEvents } from './context';
 import { folderIn, placeOf, prepareWorktree, releaseWorktree, usersRepo, worktreesDir } from './place';
 import { measurementEvents } from './work';
 
@@ -112,10 +112,22 @@ export const land: RunStep = async (context) => {
   const { run } = context;
   const repo = await usersRepo(run);
   const { base = '', head = '' } = run.integration ?? {};
-  const onBegun = (span: Span): void => context.commit({ type: 'measured', actor, span });
-  const [{ conflicts }, measurement] = await measured({ ...landingPlace(run), onBegun }, async () =>
-    applyToWorkingTree(repo.git, { current: (await gitSnapshot(repo)).tree, from: base, to: head }),
+  let canUndo = false;
+  function onBegun(span: Span): void {
+    context.commit({ type: 'measured', actor, span });
+    canUndo = true;
+  }
+  const [applied, measurement] = await measured({ ...landingPlace(run), onBegun }, async () =>
+    canUndo
+      ? applyToWorkingTree(repo.git, { current: (await gitSnapshot(repo)).tree, from: base, to: head })
+      : undefined,
   );
+  if (!applied)
+    throw new StepError(
+      'subprocess_error',
+      `Nothing landed, since it could not have been undone. ${measurement.warnings.join(' ')}`,
+    );
+  const { conflicts } = applied;
   const facts = measurementEvents(measurement);
   if (conflicts.length > 0)
     return { facts, failure: conflictFailure(conflicts, "edits made meanwhile in the user's tree") };

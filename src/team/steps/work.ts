@@ -2,9 +2,10 @@ import * as z from 'zod';
 import { isFailure } from '../../agents/failure';
 import { shorten } from '../../agents/text';
 import { disagreementsSchema, handoffSchema, positionSchema, summarySchema } from '../../board/answers';
+import { boundedList } from '../../board/bounded';
 import type { BoardEvent } from '../../board/events';
 import { type Extracted, extractJson } from '../../board/json-block';
-import { checkPlan, taskInputSchema } from '../../board/plan';
+import { checkPlan, MAX_TASKS, taskInputSchema } from '../../board/plan';
 import { type Run, type Task, tasksOf } from '../../board/run';
 import { writes } from '../../board/spec';
 import { type AgentOutcome, askAgent } from '../../delegate/agent';
@@ -17,7 +18,7 @@ import { type StepContext, type StepResult, stepError, type TaskStep, warningEve
 import { placeOf, slugOf } from './place';
 
 const plannerSchema = z.object({
-  tasks: z.array(taskInputSchema.strip()).max(200),
+  tasks: boundedList(taskInputSchema.strip(), MAX_TASKS),
   disagreements: disagreementsSchema,
 });
 
