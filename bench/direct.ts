@@ -1,8 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { CLI_DIR, SERVER } from '../tests/support/world';
-import { compare, must, type Row, timeMs } from './measure';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { processesWith } from '../tests/support/processes';
+import { shell } from '../tests/support/scripts';
+import { AGENTS, CLI_DIR, SERVER } from '../tests/support/world';
+import { compare, median, must, type Row, timeMs } from './measure';
 
 const BARE_ARGS = {
   codex: ['exec', '--json', '--skip-git-repo-check', '--sandbox', 'read-only', '-c', 'approval_policy="never"', '-'],
@@ -34,6 +37,20 @@ export const timeBareCli = (world, agent): Promise<number> =>
     const run = await world.run(join(CLI_DIR, agent), BARE_ARGS[agent], { input: 'Do the task.' });
     must(run, ({ stdout }) => stdout.includes('Hello.'));
   });
+
+async function timeShutdown(world): Promise<number> {
+  const { call, pid, transport } = await world.connect();
+  const stubborn = `sleep 60.${pid}`;
+  for (const agent of AGENTS) {
+    world.scripts[agent] = () => shell(agent, `trap '' TERM; ${stubborn}; touch never`);
+    call(agent, { sandbox: 'danger-full-access' }).catch(() => {});
+  }
+  await sleep(6000);
+  must(processesWith(stubborn), ({ length }) => length >= 6);
+  const elapsedMs = await timeMs(() => process.kill(pid, 'SIGINT') && once(transport._process, 'exit'));
+  must(processesWith(stubborn), ({ length }) => length === 0);
+  return elapsedMs;
+}
 
 export async function* directRows(world): AsyncGenerator<Row> {
   const startUp = await compare(
@@ -69,4 +86,12 @@ export async function* directRows(world): AsyncGenerator<Row> {
     () => timeCalls('codex', 1),
   );
   yield { name: 'Eight concurrent 3 s `codex` calls, over one', target: 1.5, ...eight };
+
+  const stops = [await timeShutdown(world), await timeShutdown(world), await timeShutdown(world)];
+  yield {
+    name: 'SIGINT to exit, with three agents whose commands ignore SIGTERM, over 500 ms',
+    target: 1,
+    ours: median(stops),
+    base: 500,
+  };
 }

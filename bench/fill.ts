@@ -4,7 +4,7 @@ import { openProject } from '../src/team/project';
 export const EVENTS_PER_RUN = 10;
 
 /** Adds finished serial runs to a project's store, through the board's own rules. Returns the last one's id. */
-export function fillStore(world, cwd: string, runs: number, notesEach = 0): string {
+export function fillStore(world, cwd: string, runs: number, notesEach = 0, prefix = 'run'): string {
   process.env.CCG_HOME = world.state;
   const { log } = openProject(cwd);
   const defaults = { intent: 'implement', agent: 'coder' };
@@ -30,8 +30,12 @@ export function fillStore(world, cwd: string, runs: number, notesEach = 0): stri
   ];
   log.transaction(() => {
     for (let n = 1; n <= runs; n++) {
-      log.start(`run${n}`, { mode: 'serial', goal: `Goal ${n}`, cwd, lang: 'en', isolated: false, defaults }, events);
+      log.start(
+        `${prefix}${n}`,
+        { mode: 'serial', goal: `${prefix} ${n}`, cwd, lang: 'en', isolated: false, defaults },
+        events,
+      );
     }
   });
-  return `run${runs}`;
+  return `${prefix}${runs}`;
 }

@@ -37,6 +37,19 @@ export async function* storeRows(world): AsyncGenerator<Row> {
     ...(await compare(9, firstView(manyRuns.url), firstView(fewRuns.url))),
   };
 
+  const delays = [];
+  await page.goto(manyRuns.url);
+  for (let n = 0; n < 5; n++) {
+    const goal = `Fresh run ${n}`;
+    fillStore(world, large, 1, 0, goal);
+    delays.push(
+      await timeMs(() =>
+        page.waitForFunction((text) => document.body.textContent.includes(text), goal, { polling: 5 }),
+      ),
+    );
+  }
+  yield { name: 'From an event to the page, over a second', target: 1, ours: Math.max(...delays), base: 1000 };
+
   world.commit();
   world.scripts.coder = inOrder(shell('coder', 'seq -f "const line = %g;" 50000 > large.js'), 'Done.');
   const { run } = await call('coder');

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -56,11 +57,19 @@ const options = {
 };
 
 rmSync('dist', { recursive: true, force: true });
+const plugins = [withoutAjv, oneZod, lazyDriver];
+
+// The tool list is worked out now, so that start-up need not load the definitions.
+await build({ ...options, entryPoints: { tools: 'src/mcp/tools.ts' }, plugins });
+const listings = JSON.stringify(createRequire(import.meta.url)('../dist/tools.cjs').describeTools());
+rmSync('dist/tools.cjs');
+
 const bundles = await Promise.all([
   build({
     ...options,
     entryPoints: { server: 'src/server.ts', cli: 'src/cli/main.ts' },
-    plugins: [withoutAjv, oneZod, lazyDriver],
+    define: { TOOL_LISTINGS: listings },
+    plugins,
   }),
   build({
     entryPoints: { app: 'src/dashboard/web/main.tsx', style: 'src/dashboard/web/style.css' },

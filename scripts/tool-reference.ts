@@ -1,11 +1,11 @@
 // Writes docs/tool-reference.md from the tool definitions. With --check, only says whether it is current.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ERROR_KINDS } from '../src/agents/failure';
-import { inputSchema } from '../src/mcp/tool';
-import { DIRECT_INSTRUCTIONS, DIRECT_TOOLS, TEAM_INSTRUCTIONS, TEAM_TOOLS } from '../src/mcp/tools';
+import { describeTools } from '../src/mcp/tools';
 
-const TOOLS = [...DIRECT_TOOLS, ...TEAM_TOOLS];
-const INSTRUCTIONS = `${DIRECT_INSTRUCTIONS}\n${TEAM_INSTRUCTIONS}`;
+const listings = Object.values(describeTools());
+const TOOLS = listings.flatMap(({ tools }) => tools);
+const INSTRUCTIONS = listings.map(({ instructions }) => instructions).join('\n');
 const FILE = new URL('../docs/tool-reference.md', import.meta.url);
 
 function typeOf(schema): string {
@@ -17,7 +17,7 @@ function typeOf(schema): string {
 }
 
 function section(tool): string {
-  const { properties, required } = inputSchema(tool);
+  const { properties, required } = tool.inputSchema;
   const rows = Object.entries(properties).map(([name, schema]) => {
     const fallback = 'default' in schema ? `\`${JSON.stringify(schema.default)}\`` : '';
     return `| \`${name}\` | ${typeOf(schema)} | ${required.includes(name) ? 'required' : fallback} | ${schema.description ?? ''} |`;

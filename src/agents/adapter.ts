@@ -59,6 +59,8 @@ export interface OutputReader {
 
 export interface LaunchContext {
   config: Config;
+  /** This agent's own table. */
+  settings: AgentSettings;
   /** How to start the installed CLI. */
   program: Command;
   /** What the worker may inherit from us. */
@@ -85,6 +87,8 @@ export interface TurnFacts {
 export interface Adapter {
   /** The tool's name, and its table in the config. */
   name: string;
+  /** What the lead is told of its tool, and that tool's defaults. */
+  tool: { description: string; sandbox: SandboxLevel; maxRetries: number };
   cli: string;
   installCommand: string;
   loginCommand: string;
@@ -99,7 +103,6 @@ export interface Adapter {
   /** Its shell stays inside the sandbox level. */
   confinesShell: boolean;
   stopSignal: StopSignal;
-  settings(config: Config): AgentSettings;
   /** The configured model and its price, where they depend on the request. */
   pricing?(request: TurnRequest, config: Config): { model?: string; price?: Price } | undefined;
   /** Refuses a request that cannot work, before anything is queued or spawned. */

@@ -1,4 +1,4 @@
-import type { Config } from '../config/schema';
+import { agentSettings, type Config } from '../config/schema';
 import type { Redact } from '../config/secrets';
 import { type Exit, startProcess } from '../process/start';
 import { startTimer, unlessAborted, within } from '../process/timers';
@@ -90,7 +90,9 @@ export async function runAttempt(
   output.flush();
 
   const failure = stoppedFor ?? judgeAttempt(adapter.cli, reader, state, output, exit);
-  const pricing = adapter.pricing ? adapter.pricing(request, context.config) : adapter.settings(context.config);
+  const pricing = adapter.pricing
+    ? adapter.pricing(request, context.config)
+    : agentSettings(context.config, adapter.name);
   const completed = !stoppedFor && state.verdict !== undefined && !state.verdict.failure;
   const canResume = adapter.canResume({ isNewSession: !request.sessionId, completed, usedTool: state.usedTool });
   return {

@@ -1,16 +1,21 @@
 import { validate as isUuid } from 'uuid';
 import { configFile } from '../config/paths';
-import { type Config, SANDBOX_LEVELS } from '../config/schema';
+import { agentSettings, type Config, SANDBOX_LEVELS } from '../config/schema';
 import { locate } from '../process/locate';
 import { MARK_VARIABLE } from '../process/tree';
 import type { Command } from '../process/windows';
 import type { Adapter, TurnRequest } from './adapter';
 import { type Failure, invalidInput } from './failure';
+import { resolveFolder } from './paths';
 
 /** Everything that can be refused before a process exists. Returns how to start the CLI. */
 export function preflight(adapter: Adapter, request: TurnRequest, config: Config): Command | Failure {
   return checkRequest(adapter, request, config) ?? adapter.check?.(request, config) ?? locateCli(adapter, config);
 }
+
+/** Under a ceiling, a shell that the CLI cannot confine is taken away. */
+export const mayUseShell = ({ confinesShell }: Adapter, { limits }: Config): boolean =>
+  confinesShell || limits.max_sandbox === 'danger-full-access';
 
 export function refuseNesting(): Failure | undefined {
   if (!process.env[MARK_VARIABLE]) return undefined;
@@ -18,6 +23,9 @@ export function refuseNesting(): Failure | undefined {
 }
 
 function checkRequest(adapter: Adapter, request: TurnRequest, config: Config): Failure | undefined {
+  // An earlier turn may have deleted it.
+  const folder = resolveFolder(request.cwd);
+  if (typeof folder !== 'string') return folder;
   const ceiling = config.limits.max_sandbox;
   if (SANDBOX_LEVELS.indexOf(request.sandbox) > SANDBOX_LEVELS.indexOf(ceiling)) {
     return invalidInput(
@@ -37,7 +45,7 @@ function checkRequest(adapter: Adapter, request: TurnRequest, config: Config): F
 }
 
 export function locateCli(adapter: Adapter, config: Config): Command | Failure {
-  const { command, env } = adapter.settings(config);
+  const { command, env } = agentSettings(config, adapter.name);
   return (
     locate(command || adapter.cli, { ...process.env, ...env }) ?? {
       kind: 'command_not_found',

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { agentSettings } from '../config/schema';
 import type { Command } from '../process/windows';
 import type { Adapter, TurnRequest } from './adapter';
 import { type Attempt, failedAttempt, runAttempt, type TurnContext } from './attempt';
@@ -75,7 +76,8 @@ async function launchAttempt(
   const removeLeftovers = watchLeftovers(request.cwd);
   try {
     const inherited = inheritedEnvironment(adapter, config);
-    const launch = adapter.launch(request, { config, program, inherited, scratchDir });
+    const settings = agentSettings(config, adapter.name);
+    const launch = adapter.launch(request, { config, settings, program, inherited, scratchDir });
     if (isFailure(launch)) return failedAttempt(launch);
     writeLaunchFiles(launch);
     const attempt = await runAttempt(adapter, request, launch, context);

@@ -39,8 +39,8 @@ export function addBoardCommands(program: Command): void {
     .action(status);
   command('inbox', 'show the runs that need you').action(inbox);
   command('act <run>', 'decide about a run')
-    .addArgument(new Argument('<action>').choices(LEAD_ACTIONS))
-    .argument('[text...]')
+    .addArgument(new Argument('<action>', 'what to do').choices(LEAD_ACTIONS))
+    .argument('[text...]', 'the answer, revision or note')
     .option('--task <id>', 'the task that is meant')
     .option('--plan <file>', 'tasks, as JSON, for plan and approve')
     .option('--revision <number>', 'refuse if the run has moved on since', Number)

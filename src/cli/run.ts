@@ -41,7 +41,11 @@ function withRunOptions(command: Command): Command {
 
 export function addRunCommands(program: Command): void {
   const run = program.command('run').description('start a team run in this folder');
-  withRunOptions(run.addArgument(new Argument('<mode>').choices([...TEAM_MODES, ...INTENTS])))
+  withRunOptions(
+    run.addArgument(
+      new Argument('<mode>', 'a mode, or an intent for a serial run').choices([...TEAM_MODES, ...INTENTS]),
+    ),
+  )
     .addOption(new Option('--intent <intent>', 'the kind of work').choices(INTENTS))
     .option('--plan <file>', 'tasks, as JSON, for parallel and max')
     .option('--role <name[=agent]>', 'a debater in the arena; repeat for more', collect)

@@ -2,29 +2,28 @@ import { readFileSync, statSync } from 'node:fs';
 import { parse, TomlError } from 'smol-toml';
 import type * as z from 'zod';
 import { describeSyntaxError, findKeyLine } from './diagnose';
-import { configFile } from './paths';
-import { type Config, configSchema } from './schema';
+import type { Config } from './schema';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
 export type LoadedConfig = { config: Config; warnings: string[] } | { error: string };
 
 /** Reads the file anew, so that an edit applies to the next call. No message quotes it, since it holds tokens. */
-export function loadConfig(file: string = configFile()): LoadedConfig {
+export function readConfig(file: string, schema: z.ZodType<Config>): LoadedConfig {
   let text: string;
   try {
     if (statSync(file).size > MAX_CONFIG_BYTES) return { error: `${file} is above the limit of 1 MiB. Shorten it.` };
     text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT' || code === 'ENOTDIR') return parseConfig('', file);
+    if (code === 'ENOENT' || code === 'ENOTDIR') return parseConfig('', file, schema);
     if (error instanceof TypeError) return { error: `${file} is not UTF-8 text. Save it again with that encoding.` };
     return { error: `${file} cannot be read (${code}). Make it a file that you may read.` };
   }
-  return parseConfig(text, file);
+  return parseConfig(text, file, schema);
 }
 
-export function parseConfig(text: string, file: string): LoadedConfig {
+function parseConfig(text: string, file: string, schema: z.ZodType<Config>): LoadedConfig {
   let raw: unknown;
   try {
     raw = parse(text);
@@ -34,7 +33,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
   }
 
   const place = (path: PropertyKey[]): string => `${file}, line ${findKeyLine(text, path)}: ${path.join('.')}`;
-  const issues = configSchema.safeParse(raw).error?.issues ?? [];
+  const issues = schema.safeParse(raw).error?.issues ?? [];
   const fault = issues.find(({ code }) => code !== 'unrecognized_keys');
   if (fault) return { error: `${place(fault.path)} ${fault.message}.` };
 
@@ -42,7 +41,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
   const unknown = issues.flatMap(unknownPaths);
   for (const path of unknown) removeKey(raw, path);
   const warnings = unknown.slice(0, 3).map((path) => `${place(path)} is not a setting, and was ignored.`);
-  return { config: configSchema.parse(raw), warnings };
+  return { config: schema.parse(raw), warnings };
 }
 
 function unknownPaths(issue: z.core.$ZodIssue): PropertyKey[][] {

@@ -52,11 +52,9 @@ const backend = z.strictObject(
 );
 const agent = z.strictObject({ ...modelSettings, command: command.optional() }, table);
 
-export const configSchema = z.strictObject({
+const fixedTables = z.strictObject({
   coder: backend.extend({ command: command.optional(), fallback: texts }).prefault({}),
   backends: z.record(z.string(), backend, table).default({}),
-  codex: agent.prefault({}),
-  gemini: agent.prefault({}),
   limits: z
     .strictObject(
       {
@@ -88,6 +86,17 @@ export const configSchema = z.strictObject({
     .prefault({}),
 });
 
-export type Config = z.infer<typeof configSchema>;
+/** Each agent has a table under its own name. */
+export function configSchemaFor(agentNames: string[]): z.ZodType<Config> {
+  const tables = Object.fromEntries(agentNames.map((name) => [name, agent.prefault({})]));
+  return z.strictObject({ ...tables, ...fixedTables.shape }).transform((parsed) => {
+    const agents = agentNames.map((name) => [name, (parsed as Record<string, unknown>)[name] as AgentSettings]);
+    return { ...parsed, agents: Object.fromEntries(agents) };
+  });
+}
+
+export const agentSettings = (config: Config, name: string): AgentSettings => config.agents[name] ?? { env: {} };
+
+export type Config = z.infer<typeof fixedTables> & { agents: Record<string, AgentSettings> };
 export type AgentSettings = z.infer<typeof agent>;
 export type Price = z.infer<typeof price>;

@@ -3,7 +3,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import * as z from 'zod';
-import { loadConfig } from '../config/load';
+import { loadConfig } from '../agents/config';
 import { projectDir, projectRoot } from '../config/project';
 import type { Config } from '../config/schema';
 import { createRedactor, redactedJson } from '../config/secrets';

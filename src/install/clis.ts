@@ -1,5 +1,5 @@
 import { ADAPTERS } from '../agents/registry';
-import type { Config } from '../config/schema';
+import { agentSettings, type Config } from '../config/schema';
 import { capture } from '../process/capture';
 import { findProgram, locate } from '../process/locate';
 
@@ -16,7 +16,7 @@ export interface CliInfo {
 export function findAgentClis(config: Config): Promise<CliInfo[]> {
   return Promise.all(
     Object.values(ADAPTERS).map(async (adapter) => ({
-      ...(await probe(adapter.settings(config).command || adapter.cli)),
+      ...(await probe(agentSettings(config, adapter.name).command || adapter.cli)),
       name: adapter.cli,
       isOptional: adapter.isOptional === true,
       advice: `Install: ${adapter.installCommand}\nLog in: ${adapter.loginCommand}`,

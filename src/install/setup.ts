@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
+import { defaultConfig, loadConfig } from '../agents/config';
 import { resolveBackend } from '../config/backend';
-import { loadConfig } from '../config/load';
 import { configFile } from '../config/paths';
-import { configSchema, type Language } from '../config/schema';
+import type { Language } from '../config/schema';
 import { findProgram } from '../process/locate';
 import { installApp, type ServerCommand, serverCommand, terminalCommand } from './app';
 import { chooseBackend, writeConfig } from './backend';
@@ -27,7 +27,7 @@ export async function setup(options: SetupOptions, ui: Ui): Promise<boolean> {
   const host = HOSTS[options.host];
   const ledger = readLedger();
   const loaded = loadConfig();
-  const config = 'error' in loaded ? configSchema.parse({}) : loaded.config;
+  const config = 'error' in loaded ? defaultConfig() : loaded.config;
   const lang =
     options.lang ?? ledger.lang ?? (Intl.DateTimeFormat().resolvedOptions().locale.startsWith('zh') ? 'zh' : 'en');
 

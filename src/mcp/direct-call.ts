@@ -1,10 +1,10 @@
 import type { TurnRequest } from '../agents/adapter';
+import { loadConfig } from '../agents/config';
 import { type Failure, invalidInput, isFailure } from '../agents/failure';
 import { resolveFolder, resolveImage } from '../agents/paths';
 import type { AgentName } from '../agents/registry';
 import { refusedTurn } from '../agents/turn';
 import { parseScope } from '../board/scope';
-import { loadConfig } from '../config/load';
 import type { Config } from '../config/schema';
 import { createRedactor } from '../config/secrets';
 import { checkJob, type Job, type JobResult } from '../delegate/job';
@@ -18,7 +18,7 @@ import { MAX_REPLY_CHARS } from './fit';
 import type { CallContext, Reply } from './tool';
 
 /** What a tool's own parameters add to the request. */
-export type Particulars = (config: Config) => Pick<TurnRequest, 'sandbox'> & Partial<TurnRequest>;
+export type Particulars = (config: Config) => Pick<TurnRequest, 'sandbox' | 'shell'> & Partial<TurnRequest>;
 
 const toMs = (seconds: number): number => (seconds === 0 ? Number.POSITIVE_INFINITY : seconds * 1000);
 
@@ -80,7 +80,6 @@ function toJob({ agent, args, runId }: CallRecord, own: ReturnType<Particulars>)
   const request: TurnRequest = {
     prompt: args.PROMPT,
     cwd,
-    shell: true,
     sessionId: args.SESSION_ID.trim().toLowerCase() || undefined,
     model: args.model.trim(),
     idleMs: toMs(args.timeout),

@@ -1,54 +1,63 @@
 import * as z from 'zod';
+import { mayUseShell } from '../agents/preflight';
+import { ADAPTERS, type AgentName } from '../agents/registry';
 import { boundedList } from '../board/bounded';
+import type { Config } from '../config/schema';
 import { word } from '../team/requests';
-import type { callAgent } from './direct-call';
-import { directInput, review } from './direct-input';
-import { defineTool } from './tool';
+import { callAgent, type Particulars } from './direct-call';
+import { type DirectArguments, directInput, review } from './direct-input';
+import type { Tool } from './tool';
 
-/** Loaded on the first call, so that start-up does not pay for it. */
-const call: typeof callAgent = async (...args) => (await import('./direct-call')).callAgent(...args);
+/** A tool's parameters beyond the common ones, and what they mean for the request. */
+interface Extras<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  parameters: Shape;
+  toRequest(args: DirectArguments & z.output<z.ZodObject<Shape>>, config: Config): Partial<ReturnType<Particulars>>;
+}
 
-export const coderTool = defineTool({
-  name: 'coder',
-  description:
-    'Have a low-cost model write or change code. Give one goal, the files, and when it is done. It can run tests, but by default has no network and cannot write outside cd.',
-  input: directInput({ sandbox: 'workspace-write', maxRetries: 0 }).extend({
-    backend: word.optional().describe('A name from [backends]'),
-  }),
-  call: (args, context) =>
-    call('coder', args, context, () => ({ sandbox: args.sandbox ?? 'workspace-write', backend: args.backend })),
+const extras = <Shape extends z.ZodRawShape>(
+  parameters: Shape,
+  toRequest: Extras<Shape>['toRequest'],
+): Extras<Shape> => ({
+  parameters,
+  toRequest,
 });
 
-export const codexTool = defineTool({
-  name: 'codex',
-  description: 'Have Codex review code or a design. With review, it gets the diff and returns a verdict and findings.',
-  input: directInput({ sandbox: 'read-only', maxRetries: 1 }).extend({
-    review,
-    yolo: z.boolean().default(false).describe('No sandbox'),
-    skip_git_repo_check: z.boolean().default(true),
-    image: boundedList(word, 100).optional().describe('Paths'),
-    profile: word.regex(/^[\w.-]*$/, "must be a profile's name, not a path").default(''),
-  }),
-  call: (args, context) =>
-    call('codex', args, context, () => ({
-      sandbox: args.yolo && args.sandbox !== 'read-only' ? 'danger-full-access' : (args.sandbox ?? 'read-only'),
-      images: args.image,
-      profile: args.profile,
-      requireGit: !args.skip_git_repo_check,
-    })),
-});
+const EXTRAS: Partial<Record<AgentName, Extras>> = {
+  coder: extras({ backend: word.optional().describe('A name from [backends]') }, ({ backend }) => ({ backend })),
+  codex: extras(
+    {
+      review,
+      yolo: z.boolean().default(false).describe('No sandbox'),
+      skip_git_repo_check: z.boolean().default(true),
+      image: boundedList(word, 100).optional().describe('Paths'),
+      profile: word.regex(/^[\w.-]*$/, "must be a profile's name, not a path").default(''),
+    },
+    ({ yolo, sandbox, image, profile, skip_git_repo_check }) => ({
+      ...(yolo && sandbox !== 'read-only' && { sandbox: 'danger-full-access' }),
+      images: image,
+      profile,
+      requireGit: !skip_git_repo_check,
+    }),
+  ),
+  gemini: extras(
+    { review, yolo: z.boolean().default(true).describe('Allow an unconfined shell') },
+    ({ yolo, sandbox }) => (yolo || sandbox === 'danger-full-access' ? {} : { shell: false }),
+  ),
+};
 
-export const geminiTool = defineTool({
-  name: 'gemini',
-  description:
-    'Ask Gemini for a second opinion, a review or front-end work. It may edit: for advice, pass sandbox read-only.',
-  input: directInput({ sandbox: 'workspace-write', maxRetries: 1 }).extend({
-    review,
-    yolo: z.boolean().default(true).describe('Allow an unconfined shell'),
-  }),
-  call: (args, context) =>
-    call('gemini', args, context, ({ limits }) => ({
-      sandbox: args.sandbox ?? 'workspace-write',
-      shell: args.sandbox === 'danger-full-access' || (args.yolo && limits.max_sandbox === 'danger-full-access'),
-    })),
+/** One tool for each registered agent. */
+export const DIRECT_TOOLS = (Object.keys(ADAPTERS) as AgentName[]).map((name): Tool => {
+  const adapter = ADAPTERS[name];
+  const { parameters, toRequest } = EXTRAS[name] ?? extras({ review }, () => ({}));
+  return {
+    name,
+    description: adapter.tool.description,
+    input: directInput(adapter.tool).extend(parameters),
+    call: (args: DirectArguments, context) =>
+      callAgent(name, args, context, (config) => ({
+        sandbox: args.sandbox ?? adapter.tool.sandbox,
+        shell: mayUseShell(adapter, config),
+        ...toRequest(args, config),
+      })),
+  };
 });

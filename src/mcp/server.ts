@@ -1,26 +1,26 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
-import { invalidInput } from '../agents/failure';
 import { createRedactor } from '../config/secrets';
-import { parseArguments } from './arguments';
+import { currentListing } from './listing';
 import { Progress } from './progress';
-import { failureReply, toolResult } from './reply';
+import { toolResult } from './reply';
 import { Shutdown } from './shutdown';
-import { type CallContext, inputSchema, type Reply, type Tool } from './tool';
-import { enabledTools, instructions } from './tools';
 import { StdioTransport } from './transport';
 
 /** The low-level server, because the high-level one answers bad arguments with text instead of our JSON. */
 export async function serve(): Promise<void> {
-  const server = new Server({ name: 'ccg', version }, { capabilities: { tools: {} }, instructions: instructions() });
+  const server = new Server(
+    { name: 'ccg', version },
+    { capabilities: { tools: {} }, instructions: currentListing().instructions },
+  );
   const shutdown = new Shutdown();
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: enabledTools().map(describeTool) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: currentListing().tools }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
-    const tools = enabledTools();
-    const tool = tools.find(({ name }) => name === params.name);
-    if (!tool) throw new McpError(ErrorCode.InvalidParams, `Use one of: ${tools.map(({ name }) => name).join(', ')}.`);
+    const names = currentListing().tools.map(({ name }) => name);
+    if (!names.includes(params.name)) throw new McpError(ErrorCode.InvalidParams, `Use one of: ${names.join(', ')}.`);
+    const { callTool } = await import('./call');
     const progressToken = params._meta?.progressToken;
     const progress = new Progress((count, message) => {
       if (progressToken === undefined) return;
@@ -28,7 +28,7 @@ export async function serve(): Promise<void> {
       extra.sendNotification({ method: 'notifications/progress', params: notification }).catch(() => {});
     });
     const reply = await shutdown.track(extra.signal, (signal) =>
-      callTool(tool, params.arguments ?? {}, {
+      callTool(params.name, params.arguments ?? {}, {
         signal,
         clientName: server.getClientVersion()?.name,
         onActivity: (text) => progress.report(text),
@@ -44,25 +44,4 @@ export async function serve(): Promise<void> {
   process.on('uncaughtException', (error) => process.stderr.write(`${createRedactor()(String(error?.stack))}\n`));
   process.stderr.on('error', () => {});
   await server.connect(new StdioTransport());
-}
-
-function describeTool(tool: Tool) {
-  const { name, description, readOnly } = tool;
-  return { name, description, inputSchema: inputSchema(tool), annotations: readOnly && { readOnlyHint: true } };
-}
-
-async function callTool(
-  tool: Tool,
-  given: Record<string, unknown>,
-  context: Omit<CallContext, 'warnings'>,
-): Promise<Reply> {
-  try {
-    await import('./memory');
-    const parsed = parseArguments(tool, given);
-    if ('error' in parsed) return failureReply(tool.name, invalidInput(parsed.error));
-    return await tool.call(parsed.args, { ...context, warnings: parsed.warnings });
-  } catch (error) {
-    const suggestion = 'Check free disk space and permissions; otherwise this is a fault in ccg-mcp.';
-    return failureReply(tool.name, { kind: 'unexpected_exception', message: String(error), suggestion });
-  }
 }

@@ -1,6 +1,6 @@
 import type { TurnRequest } from '../agents/adapter';
 import { type Failure, invalidInput, isFailure } from '../agents/failure';
-import { preflight } from '../agents/preflight';
+import { mayUseShell, preflight } from '../agents/preflight';
 import { ADAPTERS, type AgentName } from '../agents/registry';
 import { type TaskSpec, writes } from '../board/spec';
 import { findBackend } from '../config/backend';
@@ -30,7 +30,7 @@ export function teamTurn(
   const request: TurnRequest = {
     ...given,
     sandbox: canWrite ? 'workspace-write' : 'read-only',
-    shell: ADAPTERS[agent].confinesShell || config.limits.max_sandbox === 'danger-full-access',
+    shell: mayUseShell(ADAPTERS[agent], config),
     backend: isTool ? undefined : name,
     idleMs: IDLE_MS,
     maxRetries: 1,

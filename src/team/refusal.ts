@@ -1,6 +1,6 @@
+import { loadConfig } from '../agents/config';
 import type { Failure } from '../agents/failure';
 import { refuseNesting } from '../agents/preflight';
-import { loadConfig } from '../config/load';
 import type { Config } from '../config/schema';
 import { UserError } from '../config/user-error';
 import { StoreError } from '../store/database';

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { loadConfig } from '../agents/config';
 import type { BoardEvent, Step } from '../board/events';
 import type { Run } from '../board/run';
-import { loadConfig } from '../config/load';
 import { createRedactor } from '../config/secrets';
 import { withTimeLimit } from '../process/timers';
 import { Transcript } from '../store/run-files';

@@ -2,8 +2,8 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { loadConfig } from '../../src/agents/config';
 import { resolveBackend } from '../../src/config/backend';
-import { loadConfig } from '../../src/config/load';
 
 const ORIGINAL = `# 配置
 [coder]

@@ -136,3 +136,23 @@ test('a worker cannot act as the lead', async () => {
   const { code, stderr } = await world.cli(['act', run, 'approve'], { env: { CCG_WORKER: 'a-turn' } });
   expect([code, stderr]).toEqual([1, expect.stringContaining('delegated worker')]);
 });
+
+test.for([
+  ['codex', '.codex/sessions'],
+  ['coder', '.ccg-mcp/claude/projects'],
+  ['gemini', '.gemini/tmp'],
+])(
+  'a %s session whose file a kill left empty is begun anew, instead of blocking for ever',
+  async ([worker, folder]) => {
+    const { world, start, act } = await newTeam();
+    world.scripts[worker] = inOrder(handoff('blocked', { question: 'Which port?' }), handoff());
+    const { run } = await start({ goal: 'Serve quince.', worker, intent: 'research' });
+    const sessions = join(world.home, folder);
+    const files = readdirSync(sessions, { recursive: true }).filter((name) => name.endsWith('.jsonl'));
+    expect(files).not.toEqual([]);
+    for (const name of files) world.write(join(sessions, name), '');
+    const reply = await act(run, 'answer', { text: 'Port 3000.' });
+    expect(reply.tasks[0]).toMatchObject({ state: 'REVIEW' });
+    expect(world.apis[worker].requests[1].lastUserText).toMatch(/Serve quince.*Port 3000/s);
+  },
+);

@@ -5,6 +5,12 @@ import { claudeReader } from './reader';
 
 export const coder: Adapter = {
   name: 'coder',
+  tool: {
+    description:
+      'Have a low-cost model write or change code. Give one goal, the files, and when it is done. It can run tests, but by default has no network and cannot write outside cd.',
+    sandbox: 'workspace-write',
+    maxRetries: 0,
+  },
   cli: 'claude',
   installCommand: 'npm install -g @anthropic-ai/claude-code',
   loginCommand: 'claude auth login (for the lead; the coder uses its own token)',
@@ -13,7 +19,6 @@ export const coder: Adapter = {
   maxPromptChars: 3_000_000,
   confinesShell: true,
   stopSignal: 'SIGTERM',
-  settings: (config) => config.coder,
   check(request, config) {
     const backend = chooseBackend(request, config);
     return isFailure(backend) ? backend : undefined;

@@ -1,3 +1,4 @@
+import { agentSettings } from '../../config/schema';
 import type { Adapter } from '../adapter';
 import { checkImage } from '../paths';
 import { launchCodex } from './launch';
@@ -6,6 +7,12 @@ import { checkProfile } from './user-config';
 
 export const codex: Adapter = {
   name: 'codex',
+  tool: {
+    description:
+      'Have Codex review code or a design. With review, it gets the diff and returns a verdict and findings.',
+    sandbox: 'read-only',
+    maxRetries: 1,
+  },
   cli: 'codex',
   installCommand: 'npm install -g @openai/codex',
   loginCommand: 'codex login',
@@ -15,9 +22,9 @@ export const codex: Adapter = {
   ownVariables: /^(?:OPENAI|CODEX)_/i,
   confinesShell: true,
   stopSignal: 'SIGTERM',
-  settings: (config) => config.codex,
   check: ({ profile, images = [] }, config) =>
-    images.map(checkImage).find(Boolean) ?? checkProfile(profile, { ...process.env, ...config.codex.env }),
+    images.map(checkImage).find(Boolean) ??
+    checkProfile(profile, { ...process.env, ...agentSettings(config, 'codex').env }),
   launch: launchCodex,
   reader: codexReader,
   canResume: () => true,

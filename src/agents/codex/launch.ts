@@ -8,9 +8,9 @@ import { disableMcpServers } from './user-config';
 /** stdout is silent while the model streams, so these log lines are the only sign of life. */
 const LIVENESS_LOG = 'codex_otel.log_only=info';
 
-export function launchCodex(request: TurnRequest, { config, program, inherited, scratchDir }: LaunchContext): Launch {
-  const env = { ...inherited, ...config.codex.env };
-  const model = request.model || config.codex.model;
+export function launchCodex(request: TurnRequest, { settings, program, inherited, scratchDir }: LaunchContext): Launch {
+  const env = { ...inherited, ...settings.env };
+  const model = request.model || settings.model;
   // The CLI splits an image's path at commas.
   const images = (request.images ?? []).map((path, index) => ({
     path,

@@ -119,6 +119,8 @@ function toFailure(message: string): Failure {
 
 function startFailure(stderr: string): Failure | undefined {
   if (stderr.includes('no rollout found')) return sessionNotFound('Codex has no session with this id.');
+  // A kill can leave the session's file empty or cut short.
+  if (stderr.includes('failed to read session metadata')) return sessionNotFound('Codex cannot read this session.');
   if (stderr.includes('already has an active writer')) {
     const suggestion = 'Wait for the other process to finish.';
     return { kind: 'subprocess_error', message: 'Another process is using this session.', suggestion, transient: true };

@@ -4,6 +4,12 @@ import { geminiReader } from './reader';
 
 export const gemini: Adapter = {
   name: 'gemini',
+  tool: {
+    description:
+      'Ask Gemini for a second opinion, a review or front-end work. It may edit: for advice, pass sandbox read-only.',
+    sandbox: 'workspace-write',
+    maxRetries: 1,
+  },
   cli: 'gemini',
   installCommand: 'npm install -g @google/gemini-cli',
   loginCommand: 'set GEMINI_API_KEY to a paid API key, or run gemini to sign in with an enterprise licence',
@@ -17,7 +23,6 @@ export const gemini: Adapter = {
   confinesShell: false,
   // On SIGTERM, gemini 0.72 takes over a second and erases the turn from the history, although its edits stay.
   stopSignal: 'SIGKILL',
-  settings: (config) => config.gemini,
   launch: launchGemini,
   reader: geminiReader,
   // Nothing is saved until the model's first reply is complete.

@@ -12,8 +12,11 @@ const SYSTEM_POLICY_DIRS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\ProgramData\\gemini-cli\\policies',
 };
 
-export function launchGemini(request: TurnRequest, { config, program, inherited, scratchDir }: LaunchContext): Launch {
-  const { env, warnings } = guardEnvFiles(request.cwd, { ...inherited, ...config.gemini.env });
+export function launchGemini(
+  request: TurnRequest,
+  { settings, program, inherited, scratchDir }: LaunchContext,
+): Launch {
+  const { env, warnings } = guardEnvFiles(request.cwd, { ...inherited, ...settings.env });
   const policyFile = join(scratchDir, 'policy.toml');
   const preloadFile = join(scratchDir, 'preload.cjs');
   const { mode, rule } = permissions(request);
@@ -25,7 +28,7 @@ export function launchGemini(request: TurnRequest, { config, program, inherited,
       ...(hasSystemPolicy() ? ['--policy', policyFile] : []),
       // No server has this name, so none starts. Servers are unconfined, and one of them may be this one.
       ...['--allowed-mcp-server-names', 'ccg-no-servers', '--extensions', 'none'],
-      `--model=${request.model || config.gemini.model || 'pro'}`,
+      `--model=${request.model || settings.model || 'pro'}`,
       ...(request.sessionId ? [`--resume=${request.sessionId}`] : []),
     ],
     env: {

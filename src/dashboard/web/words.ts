@@ -152,7 +152,8 @@ export const language: Language = (localStorage.getItem('language') ?? navigator
   ? 'zh'
   : 'en';
 
-export const t = (word: Word): string => WORDS[word][language === 'zh' ? 1 : 0];
+/** A mode that has no words yet goes by its name. */
+export const t = (word: Word): string => WORDS[word]?.[language === 'zh' ? 1 : 0] ?? word;
 
 /** Our own tasks have names in each language. The lead's stay as written. */
 export const taskName = (id: string): string => (id === '_planner' || id === '_coordinator' ? t(id) : id);

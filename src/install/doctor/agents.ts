@@ -6,7 +6,7 @@ import { runTurn } from '../../agents/turn';
 import { resolveBackend } from '../../config/backend';
 import type { LoadedConfig } from '../../config/load';
 import { configFile } from '../../config/paths';
-import type { Config } from '../../config/schema';
+import { agentSettings, type Config } from '../../config/schema';
 import { createRedactor } from '../../config/secrets';
 import { withTimeLimit } from '../../process/timers';
 import { isPrivate } from '../backend';
@@ -50,7 +50,7 @@ function checkCli({ name, path, version, isOptional, advice }: CliInfo): Check {
 /** A key cannot be judged without using it, and Codex denies a login even where a custom provider works. */
 async function checkLogin(adapter: Adapter, config: Config): Promise<Check[]> {
   if (!adapter.login) return [];
-  const { command, env } = adapter.settings(config);
+  const { command, env } = agentSettings(config, adapter.name);
   const { variable, statusArgs } = adapter.login;
   const isConfirmed =
     { ...process.env, ...env }[variable] ||

@@ -1,5 +1,4 @@
-import { loadConfig } from '../../config/load';
-import { configSchema } from '../../config/schema';
+import { defaultConfig, loadConfig } from '../../agents/config';
 import { checkAgents, checkConfig } from './agents';
 import type { Check } from './check';
 import { checkHosts } from './hosts';
@@ -8,7 +7,7 @@ import { checkStores, checkTemplates } from './team';
 
 export async function diagnose({ live }: { live: boolean }): Promise<Check[]> {
   const loaded = loadConfig();
-  const config = 'error' in loaded ? configSchema.parse({}) : loaded.config;
+  const config = 'error' in loaded ? defaultConfig() : loaded.config;
   const checks = await Promise.all([
     checkNode(),
     checkGit(),

@@ -1,0 +1,24 @@
+import { invalidInput } from '../agents/failure';
+import { parseArguments } from './arguments';
+import { failureReply } from './reply';
+import type { CallContext, Reply } from './tool';
+import { TOOLS } from './tools';
+import './memory';
+
+/** Never throws: whatever goes wrong is a reply. */
+export async function callTool(
+  name: string,
+  given: Record<string, unknown>,
+  context: Omit<CallContext, 'warnings'>,
+): Promise<Reply> {
+  try {
+    const tool = TOOLS.find((candidate) => candidate.name === name);
+    if (!tool) return failureReply(name, invalidInput('There is no such tool.'));
+    const parsed = parseArguments(tool, given);
+    if ('error' in parsed) return failureReply(name, invalidInput(parsed.error));
+    return await tool.call(parsed.args, { ...context, warnings: parsed.warnings });
+  } catch (error) {
+    const suggestion = 'Check free disk space and permissions; otherwise this is a fault in ccg-mcp.';
+    return failureReply(name, { kind: 'unexpected_exception', message: String(error), suggestion });
+  }
+}

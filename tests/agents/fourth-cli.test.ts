@@ -1,0 +1,41 @@
+import { expect, test, vi } from 'vitest';
+import { defaultConfig } from '../../src/agents/config';
+import { callTool } from '../../src/mcp/call';
+import { teamTurn } from '../../src/team/agents';
+import { newWorld } from '../support/setup';
+
+// All that a new CLI needs: an adapter, and its line in the registry.
+vi.mock('../../src/agents/registry', async (original) => {
+  const echo = {
+    name: 'echo',
+    tool: { description: 'Repeats the prompt.', sandbox: 'read-only', maxRetries: 0 },
+    cli: 'sed',
+    maxPromptChars: 1000,
+    stopSignal: 'SIGTERM',
+    launch: ({ prompt }, { program, settings }) => ({
+      ...program,
+      args: [`s/.*/{"said":"& ${settings.model}"}/`],
+      env: {},
+      input: prompt,
+    }),
+    reader: () => ({
+      event: ({ said }) => [{ type: 'session', id: 'one' }, { type: 'message', text: said }, { type: 'end' }],
+      stderr() {},
+      record: (json) => json,
+      explain() {},
+    }),
+    canResume: () => true,
+  };
+  return { ADAPTERS: { ...(await original()).ADAPTERS, echo } };
+});
+
+test('a registered adapter gets a tool, a config table and a place in teams', async () => {
+  const world = await newWorld();
+  world.configure({ echo: { model: 'configured' } });
+  vi.stubEnv('CCG_HOME', world.state);
+  const context = { signal: new AbortController().signal, onActivity() {} };
+  const reply = await callTool('echo', { PROMPT: 'Hello', cd: world.project }, context);
+  expect([reply.result, reply.warnings]).toEqual(['Hello configured', undefined]);
+  const turn = teamTurn('echo', defaultConfig(), { cwd: world.project, prompt: 'Go.', canWrite: false });
+  expect(turn).toMatchObject({ agent: 'echo', request: { sandbox: 'read-only' } });
+});
