@@ -1,5 +1,7 @@
-import { join } from 'node:path';
+import { cpSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { runLead } from '../support/lead';
 import { inOrder, shell, writeFile } from '../support/scripts';
 import { fakeCli, newServer } from '../support/setup';
 import { AGENTS } from '../support/world';
@@ -56,4 +58,17 @@ test('a CLI that begins a new session instead of resuming is stopped', async () 
   const reply = await call('codex', { SESSION_ID: '00000000-0000-4000-8000-000000000000' });
   expect(reply.error_kind).toBe('session_not_found');
   expect(reply).not.toHaveProperty('SESSION_ID');
+});
+
+test("a session copied from the user's own Claude folder resumes on the coder", async () => {
+  const { world, call } = await newServer();
+  await runLead(world, () => ({ text: 'The word is quince.' }));
+  const projects = join(world.home, '.claude/projects');
+  const file = readdirSync(projects, { recursive: true }).find((name) => name.endsWith('.jsonl'));
+  const SESSION_ID = basename(file, '.jsonl');
+  expect((await call('coder', { SESSION_ID })).error_kind).toBe('session_not_found');
+
+  cpSync(join(projects, file), join(world.state, 'claude/projects', file));
+  expect(await call('coder', { SESSION_ID })).toMatchObject({ success: true, SESSION_ID });
+  expect(JSON.stringify(world.apis.coder.requests.at(-1).body)).toContain('quince');
 });
