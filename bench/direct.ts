@@ -29,10 +29,10 @@ export async function timeToToolList(world, args = [SERVER]): Promise<number> {
   return elapsedMs;
 }
 
-export const timeBareNode = (world): Promise<number> =>
+const timeBareNode = (world): Promise<number> =>
   timeMs(() => once(spawn(process.execPath, ['-e', ''], { env: world.env }), 'exit'));
 
-export const timeBareCli = (world, agent): Promise<number> =>
+const timeBareCli = (world, agent): Promise<number> =>
   timeMs(async () => {
     const run = await world.run(join(CLI_DIR, agent), BARE_ARGS[agent], { input: 'Do the task.' });
     must(run, ({ stdout }) => stdout.includes('Hello.'));

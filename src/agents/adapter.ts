@@ -116,7 +116,7 @@ export interface Adapter {
 /** Keeps a leading `/name` from running as a slash command. */
 export const asPlainText = (prompt: string): string => (prompt.startsWith('/') ? ` ${prompt}` : prompt);
 
-export const TRUNCATED = '[truncated]';
+const TRUNCATED = '[truncated]';
 
 /** A copy of a JSON object with the named fields, where it has them, replaced by a marker. */
 export function truncateFields(value: unknown, ...fields: string[]): Record<string, unknown> {

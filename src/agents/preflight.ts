@@ -44,7 +44,7 @@ function checkRequest(adapter: Adapter, request: TurnRequest, config: Config): F
   return refuseNesting();
 }
 
-export function locateCli(adapter: Adapter, config: Config): Command | Failure {
+function locateCli(adapter: Adapter, config: Config): Command | Failure {
   const { command, env } = agentSettings(config, adapter.name);
   return (
     locate(command || adapter.cli, { ...process.env, ...env }) ?? {

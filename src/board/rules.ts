@@ -6,7 +6,7 @@ type Side = 'lead' | 'worker';
 const BOTH: Side[] = ['lead', 'worker'];
 
 /** The state machine: where each state leads, and who may write on the board, hand off a step, or edit files. */
-export const RULES: Record<State, { to: State[]; board: Side[]; step: Side[]; workspace: Side[] }> = {
+const RULES: Record<State, { to: State[]; board: Side[]; step: Side[]; workspace: Side[] }> = {
   PLAN: { to: ['EXECUTE', 'BLOCKED'], board: BOTH, step: BOTH, workspace: [] },
   EXECUTE: { to: ['REVIEW', 'BLOCKED', 'PLAN_CHANGE'], board: ['lead'], step: ['worker'], workspace: ['worker'] },
   REVIEW: { to: ['PLAN', 'EXECUTE', 'BLOCKED'], board: ['lead'], step: [], workspace: [] },

@@ -4,7 +4,6 @@ import * as z from 'zod';
 export const TEAM_MODES = ['serial', 'parallel', 'arena', 'max'] as const;
 export const INTENTS = ['implement', 'fix', 'refactor', 'test', 'research'] as const;
 export type TeamMode = (typeof TEAM_MODES)[number];
-export type Intent = (typeof INTENTS)[number];
 
 export const capsSchema = z.object({
   parallel: z.number(),

@@ -7,7 +7,7 @@ import { announceWriter } from '../workspace/overlap';
 import { findRepo, pin } from '../workspace/repo';
 import { openWorkspace, type Workspace } from '../workspace/snapshot';
 
-export const snapshotDir = (root: string): string => join(projectDir(root), 'snapshots');
+const snapshotDir = (root: string): string => join(projectDir(root), 'snapshots');
 
 export interface Measurement {
   span?: Span;

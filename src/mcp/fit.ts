@@ -2,7 +2,7 @@ import type { Reply } from './tool';
 
 export const MAX_REPLY_CHARS = 20_000;
 /** Claude Code cuts an error near 10,000 characters. */
-export const MAX_FAILURE_CHARS = 9000;
+const MAX_FAILURE_CHARS = 9000;
 
 export function fits(reply: Reply): boolean {
   return JSON.stringify(reply).length <= (reply.success ? MAX_REPLY_CHARS : MAX_FAILURE_CHARS);

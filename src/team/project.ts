@@ -24,7 +24,7 @@ const opened = new Map<string, { project: Project; inode: number }>();
 /** Short, because the lead pays for it each time. */
 export const newRunId = (): string => uuid().replaceAll('-', '').slice(0, 12);
 
-export const storeFile = (root: string): string => join(projectDir(root), STORE_NAME);
+const storeFile = (root: string): string => join(projectDir(root), STORE_NAME);
 
 /** The store of the project that holds `cwd`, made if need be. Throws a `StoreError`. */
 export function openProject(cwd: string): Project {

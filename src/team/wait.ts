@@ -40,7 +40,7 @@ function isSettled(project: Project, runId: string): boolean {
   return (!run.closed && needsSupervisor(run)) || !liveOwner(project, runId);
 }
 
-export function describeProgress(project: Project, runId: string): string {
+function describeProgress(project: Project, runId: string): string {
   const run = loadRun(project, runId);
   const activities = new Map(project.owners.live(runId).map(({ task, activity }) => [task, activity]));
   const busy = [...run.tasks.values()].flatMap(({ spec, step }) => {

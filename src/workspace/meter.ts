@@ -119,5 +119,5 @@ export function toChangedFiles(changes: ChangedFile[], root: string, cwd: string
   }));
 }
 
-export const relativePath = (path: BytePath, root: string, cwd: string): string =>
+const relativePath = (path: BytePath, root: string, cwd: string): string =>
   relative(cwd, join(root, showPath(path))).replaceAll(sep, '/');

@@ -2,7 +2,7 @@ import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { type BytePath, type Git, GitError, gitLine, joinNul, onDisk, runGit, splitNul, withIndex } from './git';
 import type { Repo } from './repo';
 
-export const MAX_FILE_BYTES = 100 * 1024 * 1024;
+const MAX_FILE_BYTES = 100 * 1024 * 1024;
 const MAX_SCAN_BYTES = 4 * 1024 ** 3;
 const MAX_SCAN_FILES = 500_000;
 
