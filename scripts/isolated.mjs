@@ -16,7 +16,8 @@ function installClis() {
   const lock = readFileSync('tests/clis/package-lock.json', 'utf8');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
   console.error('Installing the pinned CLIs into tests/clis (about 1 GB, once).');
-  if (run('npm', ['ci'], { cwd: 'tests/clis' }) !== 0) process.exit(1);
+  // This keeps to the lockfile too. `npm ci` refuses it, for lacking OpenCode's builds for other systems.
+  if (run('npm', ['install', '--no-save', '--no-audit', '--no-fund'], { cwd: 'tests/clis' }) !== 0) process.exit(1);
   writeFileSync(stamp, lock);
 }
 
