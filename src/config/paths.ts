@@ -1,11 +1,13 @@
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 export function stateDir(): string {
   return resolve(expandHome(process.env.CCG_HOME || '~/.ccg-mcp'));
 }
 
 export const configFile = (): string => join(stateDir(), 'config.toml');
+
+export const backupDir = (): string => join(stateDir(), 'backups');
 
 /** The installed package, with its skills and prompts. Every bundle is one folder below it. */
 export const packageDir = (): string => join(__dirname, '..');
@@ -19,4 +21,10 @@ export function expandHome(path: string): string {
 export function selfAndAncestors(folder: string): string[] {
   const parent = dirname(folder);
   return parent === folder ? [folder] : [folder, ...selfAndAncestors(parent)];
+}
+
+/** Whether a path is this folder, or lies below it. */
+export function holds(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return !isAbsolute(way) && way.split(sep)[0] !== '..';
 }

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { stateDir } from '../config/paths';
+import { backupDir, stateDir } from '../config/paths';
 import { appDir } from './app';
 import { revertEntry } from './files/change';
-import { backupDir, removeEmptyFolders } from './files/disk';
+import { removeEmptyFolders } from './files/disk';
 import { ledgerFile, readLedger, saveLedger } from './files/ledger';
 import { report, type Ui } from './ui';
 

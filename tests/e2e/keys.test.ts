@@ -38,8 +38,8 @@ async function decoy(world, start) {
 test("the backend gets its own token, and neither the user's key nor their login", async () => {
   const { world, call } = await newServer({ env: { ...HOST_ENV, GITHUB_TOKEN: 'host-secret-github' } });
   logIn(world);
-  const command = 'env; cat ~/.ccg-mcp/config.toml ~/.claude/.credentials.json ~/.claude.json';
-  world.scripts.coder = inOrder(shell('coder', command), 'Done.');
+  world.write('look.sh', 'env; cat /proc/*/environ ~/.ccg-mcp/config.toml ~/.claude/.credentials.json ~/.claude.json');
+  world.scripts.coder = inOrder(shell('coder', 'sh look.sh'), 'Done.');
   expect(await call('coder')).toMatchObject({ success: true });
   const { requests } = world.apis.coder;
   expect(requests[0].headers.authorization).toBe(`Bearer ${CODER_TOKEN}`);

@@ -1,12 +1,13 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Backend, findBackend, resolveBackend } from '../../config/backend';
-import { configFile, stateDir } from '../../config/paths';
+import { configFile, holds, stateDir } from '../../config/paths';
 import type { Config } from '../../config/schema';
 import { isSecretName } from '../../config/secrets';
 import type { Environment } from '../../process/windows';
 import { asPlainText, type Launch, type LaunchContext, type TurnRequest } from '../adapter';
 import { type Failure, invalidInput, isFailure } from '../failure';
+import { escapingInstructions } from '../instructions';
+import { denyRule, keyFiles } from './key-files';
 
 const READ_TOOLS = 'Read,Glob,Grep';
 const EDIT_TOOLS = `${READ_TOOLS},Edit,Write`;
@@ -25,6 +26,8 @@ export function launchClaude(request: TurnRequest, context: LaunchContext): Laun
   if (isFailure(backend)) return backend;
   const model = request.model || backend.model;
   const settingsFile = join(context.scratchDir, 'settings.json');
+  const keys = keyFiles();
+  const warnings = instructionWarnings(request.cwd, keys);
   return {
     file: context.program.file,
     args: [
@@ -35,10 +38,20 @@ export function launchClaude(request: TurnRequest, context: LaunchContext): Laun
       ...permissionFlags(request),
       ...(request.sessionId ? [`--resume=${request.sessionId}`] : []),
     ],
-    env: environment(context.inherited, backend, model),
+    env: {
+      ...environment(context.inherited, backend, model),
+      CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: warnings.length > 0 ? '0' : '1',
+    },
     input: asPlainText(request.prompt),
-    files: { [settingsFile]: JSON.stringify(request.sandbox === 'workspace-write' && request.shell ? sandbox() : {}) },
+    files: { [settingsFile]: JSON.stringify(settings(request, keys)) },
+    warnings,
   };
+}
+
+/** Reasons to leave the project's instructions out. claude 2.1 lets them import any file in `cwd`, even a denied one. */
+function instructionWarnings(cwd: string, keys: string[]): string[] {
+  if (keys.some((key) => holds(cwd, key))) return ['cd holds key files, so CLAUDE.md is not sent. Pass a narrower cd.'];
+  return escapingInstructions(cwd, ['CLAUDE.md', '.claude/CLAUDE.md']);
 }
 
 function permissionFlags({ sandbox, shell }: TurnRequest): string[] {
@@ -50,25 +63,17 @@ function permissionFlags({ sandbox, shell }: TurnRequest): string[] {
   return [...edits, `${EDIT_TOOLS},Bash`, '--allowedTools', allowed];
 }
 
-function sandbox(): object {
-  const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME } = process.env;
-  const home = homedir();
-  // Whatever a command prints goes to the backend, so the other keys must be unreadable.
-  const denyRead = [
-    configFile(),
-    join(CLAUDE_CONFIG_DIR || join(home, '.claude'), '.credentials.json'),
-    join(CLAUDE_CONFIG_DIR || join(home, '.claude'), 'settings.json'),
-    join(CLAUDE_CONFIG_DIR || home, '.claude.json'),
-    join(CODEX_HOME || join(home, '.codex'), 'auth.json'),
-    join(GEMINI_CLI_HOME || home, '.gemini', 'oauth_creds.json'),
-    join(GEMINI_CLI_HOME || home, '.gemini', '.env'),
-  ];
+function settings({ sandbox, shell }: TurnRequest, keys: string[]): object {
+  if (sandbox === 'danger-full-access') return {};
+  const permissions = { deny: keys.map((path) => denyRule(path)) };
+  if (sandbox === 'read-only' || !shell) return { permissions };
   return {
+    permissions,
     sandbox: {
       enabled: true,
       failIfUnavailable: true,
       allowUnsandboxedCommands: false,
-      filesystem: { denyRead },
+      filesystem: { denyRead: keys },
       credentials: { envVars: [{ name: 'ANTHROPIC_AUTH_TOKEN', mode: 'deny' }] },
     },
   };
@@ -85,7 +90,6 @@ function environment(inherited: Environment, backend: Backend, model: string): E
     ANTHROPIC_DEFAULT_SONNET_MODEL: model,
     ANTHROPIC_DEFAULT_HAIKU_MODEL: model,
     CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: '1',
-    CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
     // Otherwise `@/any/path` in a prompt inlines that file.
     CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
     // Memory is written outside the project, and a background task brings a second result.

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, extname, join } from 'node:path';
 import type { Command } from '../../process/windows';
 import type { Launch, LaunchContext, TurnRequest } from '../adapter';
+import { escapingInstructions } from '../instructions';
 import { disableMcpServers } from './user-config';
 
 /** stdout is silent while the model streams, so these log lines are the only sign of life. */
@@ -28,6 +29,8 @@ export function launchCodex(request: TurnRequest, { settings, program, inherited
   const confined = request.sandbox !== 'danger-full-access';
   if (confined) overrides.push('sandbox_workspace_write.writable_roots=[]', 'features.hooks=false', 'notify=[]');
 
+  const warnings = escapingInstructions(request.cwd, ['AGENTS.md', 'AGENTS.override.md']);
+  if (warnings.length > 0) overrides.push('project_doc_max_bytes=0');
   const { file, args } = skipLauncher(program);
   return {
     file,
@@ -46,6 +49,7 @@ export function launchCodex(request: TurnRequest, { settings, program, inherited
     ],
     env: { ...env, RUST_LOG: `${env.RUST_LOG || 'error'},${LIVENESS_LOG}`, NO_COLOR: '1' },
     input: request.prompt,
+    warnings,
     files: Object.fromEntries(
       images.filter(({ path, passed }) => path !== passed).map(({ path, passed }) => [passed, { copyOf: path }]),
     ),

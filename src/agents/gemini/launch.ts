@@ -2,7 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { asPlainText, type Launch, type LaunchContext, type TurnRequest } from '../adapter';
+import { escapingInstructions, linkBoundary } from '../instructions';
 import { guardEnvFiles } from './env-files';
+import { preloadScript } from './preload';
 
 const READ_TOOLS = ['read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search', 'google_web_search'];
 const EDIT_TOOLS = ['write_file', 'replace'];
@@ -43,8 +45,11 @@ export function launchGemini(
       TMPDIR: scratchDir,
     },
     input: asPlainText(request.prompt),
-    files: { [policyFile]: stringify({ rule }), [preloadFile]: preload(env.NODE_OPTIONS) },
-    warnings,
+    files: {
+      [policyFile]: stringify({ rule }),
+      [preloadFile]: preloadScript(linkBoundary(request.cwd), env.NODE_OPTIONS),
+    },
+    warnings: [...warnings, ...escapingInstructions(request.cwd, ['GEMINI.md'])],
   };
 }
 
@@ -70,9 +75,4 @@ function permissions({ sandbox, shell }: TurnRequest): { mode: string; rule: obj
 function hasSystemPolicy(): boolean {
   const folder = SYSTEM_POLICY_DIRS[process.platform] ?? '/etc/gemini-cli/policies';
   return existsSync(folder) && readdirSync(folder).some((name) => name.endsWith('.toml'));
-}
-
-/** gemini 0.72 exits without flushing stdout, which loses the end of a long answer unless writes block. */
-function preload(nodeOptions = ''): string {
-  return `process.stdout._handle?.setBlocking?.(true);\nprocess.env.NODE_OPTIONS = ${JSON.stringify(nodeOptions)};\n`;
 }

@@ -2,9 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { selfAndAncestors, stateDir } from '../../config/paths';
-
-export const backupDir = (): string => join(stateDir(), 'backups');
+import { backupDir, selfAndAncestors, stateDir } from '../../config/paths';
 
 export const digest = (content: Buffer): string => createHash('sha256').update(content).digest('hex');
 

@@ -1,0 +1,20 @@
+/** A script that runs inside the CLI before it starts, for two faults of gemini 0.72 that no flag or setting reaches. */
+export function preloadScript(boundary: string, nodeOptions = ''): string {
+  return `// It exits without flushing stdout, which loses the end of a long answer unless writes block.
+process.stdout._handle?.setBlocking?.(true);
+
+// It reads GEMINI.md in every folder that a tool touches, through a link to any file.
+const { promises: files, realpathSync } = require('node:fs');
+const { readFile } = files;
+const isInside = (path) => path.startsWith(${JSON.stringify(boundary)} + require('node:path').sep);
+files.readFile = async (path, options) => {
+  if (typeof path === 'string' && /\\.md$/i.test(path) && isInside(path) && !isInside(realpathSync.native(path))) {
+    throw new Error('It links out of the project.');
+  }
+  return readFile(path, options);
+};
+require('node:module').syncBuiltinESMExports();
+
+process.env.NODE_OPTIONS = ${JSON.stringify(nodeOptions)};
+`;
+}

@@ -1,0 +1,27 @@
+// Each CLI sends the project's instruction file to its model, and follows a link anywhere. A cloned project, or an
+// earlier turn, could so have any of the user's files sent.
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { holds, selfAndAncestors } from '../config/paths';
+import { projectRoot } from '../config/project';
+
+/** The folder within which links may point. A repository of dotfiles does not make the whole home a project. */
+export function linkBoundary(cwd: string): string {
+  const root = projectRoot(cwd);
+  return holds(root, homedir()) ? cwd : root;
+}
+
+/** A warning for each file of these names, in `cwd` or above it in the project, that links out of the project. */
+export function escapingInstructions(cwd: string, names: string[]): string[] {
+  const [root, boundary] = [projectRoot(cwd), linkBoundary(cwd)];
+  const escapes = (file: string): boolean => {
+    const target = realpathSync.native(file);
+    return target !== file && !holds(boundary, target);
+  };
+  return selfAndAncestors(cwd)
+    .filter((folder) => holds(root, folder))
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .filter((file) => existsSync(file) && escapes(file))
+    .map((file) => `Not sent to the agent, because it links out of the project: ${file}. Copy it in.`);
+}
