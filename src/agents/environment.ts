@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Config } from '../config/schema';
 import { configuredSecrets, redactorFor } from '../config/secrets';
 import type { Environment } from '../process/windows';
@@ -11,8 +12,11 @@ const HOST_VARIABLES =
 /** Our environment, less the host's variables and any that holds a token from our config. */
 export function hostFreeEnvironment(config: Config, source: Environment = process.env): Environment {
   const redact = redactorFor(configuredSecrets(config));
+  // A local backend's placeholder token, such as `lmstudio`, may also be a folder's name.
+  const holdsToken = (name: string, value: string): boolean =>
+    redact(value) !== value && name.toUpperCase() !== 'PATH' && !existsSync(value);
   const kept = Object.entries(source).filter(
-    ([name, value = '']) => !HOST_VARIABLES.test(name) && redact(value) === value,
+    ([name, value = '']) => !HOST_VARIABLES.test(name) && !holdsToken(name, value),
   );
   return Object.fromEntries(kept);
 }

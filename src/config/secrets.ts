@@ -4,6 +4,10 @@ import type { Config } from './schema';
 const MIN_SECRET_LENGTH = 8;
 const SECRET_NAME = /(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|HEADERS)$/i;
 
+/** Under these names stand `postgres` and `my-project` as often as secrets. */
+const LOOSE_NAME = /(?:PASSWORD|PASSWD|(?<!API|ACCESS|SECRET|PRIVATE)_KEY)$/i;
+const EVERYDAY_WORDS = /^(?=.{0,15}$)[a-z]+(?:[-_][a-z]+)?$/;
+
 export type Redact = (text: string) => string;
 
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
@@ -18,8 +22,8 @@ export function configuredSecrets(config: Config): string[] {
 }
 
 /** Hides configured tokens, and those in our environment. */
-export function createRedactor(config?: Config): Redact {
-  return redactorFor([...(config ? configuredSecrets(config) : []), ...secretValues(process.env)]);
+export function createRedactor(config?: Config, env: NodeJS.ProcessEnv = process.env): Redact {
+  return redactorFor([...(config ? configuredSecrets(config) : []), ...secretValues(env)]);
 }
 
 /** Hides these secrets, also where they stand JSON-escaped. */
@@ -37,5 +41,7 @@ export function redactedJson(value: unknown, redact: Redact): string {
 }
 
 function secretValues(env: Record<string, string | undefined>): string[] {
-  return Object.entries(env).flatMap(([name, value]) => (value && isSecretName(name) ? [value] : []));
+  const isSecret = (name: string, value: string): boolean =>
+    isSecretName(name) && !(LOOSE_NAME.test(name) && EVERYDAY_WORDS.test(value));
+  return Object.entries(env).flatMap(([name, value]) => (value && isSecret(name, value) ? [value] : []));
 }

@@ -75,7 +75,8 @@ export function api(cwd: string, firstConfig: Config): Hono {
     })
     .get('/projects', (context) => {
       const others = allProjects().filter(({ root }) => root !== home.root);
-      return json(context, [home, ...others.map(({ root }) => describeProject(root))]);
+      // Not redacted, since the page addresses a project by its key.
+      return context.json([home, ...others.map(({ root }) => describeProject(root))]);
     })
     .get('/:project/runs', (context) => {
       const project = find(context);

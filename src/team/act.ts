@@ -2,7 +2,6 @@ import type { BoardEvent } from '../board/events';
 import { type Run, spanInUsersTree } from '../board/run';
 import { MAIN_TASK } from '../board/spec';
 import type { Config } from '../config/schema';
-import { createRedactor, redactedJson } from '../config/secrets';
 import { UserError } from '../config/user-error';
 import { usersWorkspace } from '../delegate/measure';
 import { nextCommits } from '../workflows';
@@ -16,6 +15,7 @@ import { loadRun, type Project } from './project';
 import { configForLead, throwIf } from './refusal';
 import { capsFrom } from './spec';
 import { warningEvents } from './steps/context';
+import { storable } from './storable';
 import { waitForLead } from './wait';
 
 /** How long a supervisor gets to stop its workers by itself, and a fresh one to do it instead. */
@@ -27,7 +27,7 @@ export class StaleDecision extends UserError {}
 /** Carries out a decision of the lead's, from a tool, a command or the dashboard. A refusal throws, and changes nothing. */
 export async function act(project: Project, runId: string, given: Decision): Promise<void> {
   const { config } = configForLead();
-  const decision = JSON.parse(redactedJson(given, createRedactor(config))) as Decision;
+  const decision = storable(given, config);
   if (decision.action === 'undo') return undo(project, runId, decision);
   const drift = decision.action === 'approve' ? await driftWarning(loadRun(project, runId)) : [];
   project.log.transaction(() => {

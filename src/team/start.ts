@@ -1,9 +1,8 @@
 import type { BoardEvent } from '../board/events';
 import { apply, newRun } from '../board/reduce';
 import { type Run, tasksOf } from '../board/run';
-import type { RunSpec, TaskSpec } from '../board/spec';
+import type { TaskSpec } from '../board/spec';
 import type { Config } from '../config/schema';
-import { createRedactor, redactedJson } from '../config/secrets';
 import { UserError } from '../config/user-error';
 import { reviewPrompt } from '../delegate/review';
 import { checkVerify } from '../delegate/verify';
@@ -18,6 +17,7 @@ import { configForLead, TeamError, throwIf } from './refusal';
 import type { StartRequest } from './requests';
 import { toRunSpec } from './spec';
 import { warningEvents } from './steps/context';
+import { storable } from './storable';
 
 export interface Prompt {
   task_id: string;
@@ -62,7 +62,7 @@ export async function dryRun(request: StartRequest): Promise<{ prompts: Prompt[]
 
 /** The run in memory, with the tasks that its mode opens with. */
 function draftRun(request: StartRequest, config: Config): { run: Run; events: BoardEvent[] } {
-  const spec = JSON.parse(redactedJson(toRunSpec(request, config), createRedactor(config))) as RunSpec;
+  const spec = storable(toRunSpec(request, config), config);
   const run = newRun(newRunId(), spec, Date.now());
   const events = nextCommits(run);
   for (const event of events) apply(run, { seq: run.revision + 1, atMs: run.startedAtMs, event });
