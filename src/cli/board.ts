@@ -1,19 +1,16 @@
-import { Argument, type Command, InvalidArgumentError } from 'commander';
+import { Argument, type Command } from 'commander';
 import { act } from '../team/act';
 import { readHistory } from '../team/history';
 import { listRuns } from '../team/listing';
-import { allProjects, existingProject, findRun, type Project } from '../team/project';
-import { prune } from '../team/prune';
+import { findRun } from '../team/project';
 import { decisionSchema, historySchema, parseRequest } from '../team/requests';
-import { folderOf } from '../team/spec';
-import { summariseUsage } from '../team/stats';
 import { viewRun } from '../team/view';
 import { LEAD_ACTIONS } from '../workflows/action';
 import { follow, type ShowFlags, show } from './follow';
 import { readPlanFile } from './plan-file';
-import { describeRun, indent, nextCommands, say, sayJson, table, usd } from './print';
+import { describeRun, indent, nextCommands, say, sayJson, table } from './print';
+import { here, projects } from './projects';
 
-const DAY_MS = 86_400_000;
 const LISTED_RUNS = 50;
 
 interface ActFlags extends ShowFlags {
@@ -21,12 +18,6 @@ interface ActFlags extends ShowFlags {
   plan?: string;
   revision?: number;
   wait: boolean;
-}
-
-const here = (): string => folderOf(process.cwd());
-
-function projects({ all }: { all?: boolean } = {}): Project[] {
-  return all ? allProjects((error) => console.error(error.message)) : [existingProject(here()) ?? []].flat();
 }
 
 export function addBoardCommands(program: Command): void {
@@ -51,14 +42,6 @@ export function addBoardCommands(program: Command): void {
     .option('--from <actor>', 'lead, worker, reviewer or system')
     .option('--search <text>', 'only those that hold this')
     .action(history);
-  command('stats', 'calls, time, tokens and cost, by agent and model')
-    .option('--all', 'of every project')
-    .action(stats);
-  command('prune', 'remove old runs, with their transcripts and git refs')
-    .option('--days <days>', 'keep those changed in this many days', parseDays, 30)
-    .option('--all', 'in every project')
-    .option('--dry-run', 'only count them')
-    .action(pruneRuns);
 }
 
 async function status(runId: string | undefined, flags: ShowFlags & { wait?: boolean }): Promise<void> {
@@ -118,39 +101,5 @@ function history(run: string | undefined, flags: ShowFlags): void {
       `${[at, id, task, from, type].filter(Boolean).join(' ')}\n${indent(text)}`.trimEnd(),
     );
     say(described.join('\n') || 'No messages match.');
-  }
-}
-
-function stats(flags: ShowFlags & { all?: boolean }): void {
-  const sums = summariseUsage(projects(flags));
-  if (flags.json) sayJson({ success: true, stats: sums });
-  else if (sums.length === 0) say('No calls are recorded yet.');
-  else {
-    const rows = sums.map(({ agent, model, calls, success_rate, seconds, cost_usd, unpriced_calls, ...tokens }) => [
-      agent,
-      model ?? '-',
-      ...[calls, `${Math.round(success_rate * 100)}%`, `${seconds} s`].map(String),
-      ...[tokens.input_tokens, tokens.cached_input_tokens, tokens.output_tokens].map(String),
-      `${usd(cost_usd)}${cost_usd !== null && unpriced_calls > 0 ? ` + ${unpriced_calls} unpriced` : ''}`,
-    ]);
-    say(table([['AGENT', 'MODEL', 'CALLS', 'SUCCESS', 'TIME', 'INPUT', 'CACHED', 'OUTPUT', 'COST'], ...rows]));
-  }
-}
-
-function parseDays(text: string): number {
-  if (!/^\d+(?:\.\d+)?$/.test(text)) throw new InvalidArgumentError('Give a number of days, such as 30 or 0.');
-  return Number(text);
-}
-
-async function pruneRuns(flags: ShowFlags & { days: number; all?: boolean; dryRun?: boolean }): Promise<void> {
-  const { days, dryRun = false } = flags;
-  const results = await Promise.all(
-    projects(flags).map((project) => prune(project, Date.now() - days * DAY_MS, dryRun)),
-  );
-  const [removed, kept] = [results.flatMap((result) => result.removed), results.flatMap((result) => result.kept)];
-  if (flags.json) sayJson({ success: true, removed, kept });
-  else {
-    const rest = kept.length > 0 ? ` Kept ${kept.length} that are open or still have a worktree.` : '';
-    say(`${dryRun ? 'Would remove' : 'Removed'} ${removed.length} run(s) older than ${days} day(s).${rest}`);
   }
 }

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { folderOf } from '../team/spec';
+import { here } from './projects';
 
 export function addDashboardCommand(program: Command): void {
   program
@@ -8,7 +8,7 @@ export function addDashboardCommand(program: Command): void {
     .option('--port <port>', 'the port on 127.0.0.1 (default: any free one)', parsePort)
     .action(async ({ port = 0 }: { port?: number }) => {
       const { serveDashboard } = await import('../dashboard/server');
-      console.log(await serveDashboard(folderOf(process.cwd()), port));
+      console.log(await serveDashboard(here(), port));
       console.error('Open that address, and keep it private: it can approve changes. Ctrl-C stops the dashboard.');
     });
 }

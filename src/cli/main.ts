@@ -5,6 +5,7 @@ import { failureOf } from '../team/refusal';
 import { addBoardCommands } from './board';
 import { addDashboardCommand } from './dashboard';
 import { addInstallCommands } from './install';
+import { addRecordCommands } from './record';
 import { addRunCommands } from './run';
 
 const program = new Command('ccg-mcp')
@@ -13,6 +14,7 @@ const program = new Command('ccg-mcp')
 addInstallCommands(program);
 addRunCommands(program);
 addBoardCommands(program);
+addRecordCommands(program);
 addDashboardCommand(program);
 
 // `ccg-mcp history | head` closes our output early.

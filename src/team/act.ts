@@ -6,9 +6,8 @@ import { UserError } from '../config/user-error';
 import { usersWorkspace } from '../delegate/measure';
 import { nextCommits } from '../workflows';
 import { type Decision, decide, staleness } from '../workflows/decide';
-import { GitError, showPath } from '../workspace/git';
+import { showPath } from '../workspace/git';
 import { diffTrees } from '../workspace/trees';
-import { undoSpan } from '../workspace/undo';
 import { checkTasks } from './agents';
 import { ensureSupervisor, liveOwner, statusOf } from './ownership';
 import { loadRun, type Project } from './project';
@@ -16,6 +15,7 @@ import { configForLead, throwIf } from './refusal';
 import { capsFrom } from './spec';
 import { warningEvents } from './steps/context';
 import { storable } from './storable';
+import { undoRun } from './undo';
 import { waitForLead } from './wait';
 
 /** How long a supervisor gets to stop its workers by itself, and a fresh one to do it instead. */
@@ -28,7 +28,7 @@ export class StaleDecision extends UserError {}
 export async function act(project: Project, runId: string, given: Decision): Promise<void> {
   const { config } = configForLead();
   const decision = storable(given, config);
-  if (decision.action === 'undo') return undo(project, runId, decision);
+  if (decision.action === 'undo') return undoRun(project, current(project, runId, decision));
   const drift = decision.action === 'approve' ? await driftWarning(loadRun(project, runId)) : [];
   project.log.transaction(() => {
     const run = current(project, runId, decision);
@@ -89,33 +89,4 @@ async function driftWarning(run: Run): Promise<BoardEvent[]> {
     .catch(() => []);
   const paths = changes.slice(0, 10).map(({ path }) => showPath(path));
   return warningEvents(paths.length > 0 ? [`Drift: changed since the work was checked: ${paths.join(', ')}`] : []);
-}
-
-async function undo(project: Project, runId: string, decision: Decision): Promise<void> {
-  const run = current(project, runId, decision);
-  const span = spanInUsersTree(run);
-  if (run.undoneAt) throw new UserError(`The run is undone already. What that removed is at ${run.undoneAt}.`);
-  if (run.busy.steps > 0 || liveOwner(project, runId))
-    throw new UserError('The run has a step under way. Cancel it, and then undo.');
-  if (!span || (span.before === span.after && span.modes.length === 0)) {
-    throw new UserError('There is nothing to undo: no change to your tree was measured for this run.');
-  }
-  const result = await usersWorkspace(run.spec.cwd)
-    .then((workspace) => undoSpan(workspace, runId, span))
-    .catch((error: unknown) => {
-      throw error instanceof GitError ? new UserError(`Nothing was undone: ${error.message}.`) : error;
-    });
-  if ('conflicts' in result) {
-    const paths = result.conflicts.slice(0, 20).map(showPath).join(', ');
-    throw new UserError(
-      `Nothing was undone, because later edits conflict in: ${paths}. Take those back first, or edit by hand.`,
-    );
-  }
-  project.log.transaction(() => {
-    const { closed } = loadRun(project, runId);
-    const closing: BoardEvent[] = closed
-      ? []
-      : [{ type: 'closed', actor: 'lead', status: 'cancelled', reason: 'undone' }];
-    project.log.append(runId, [...closing, { type: 'undone', actor: 'lead', keptAt: result.keptAt }]);
-  });
 }

@@ -4,9 +4,10 @@ import { configFile, holds, stateDir } from '../../config/paths';
 import type { Config } from '../../config/schema';
 import { isSecretName } from '../../config/secrets';
 import type { Environment } from '../../process/windows';
-import { asPlainText, type Launch, type LaunchContext, type TurnRequest } from '../adapter';
+import type { Launch, LaunchContext, TurnRequest } from '../adapter';
 import { type Failure, invalidInput, isFailure } from '../failure';
 import { escapingInstructions } from '../instructions';
+import { asPlainText } from '../translate';
 import { denyRule, keyFiles } from './key-files';
 
 const READ_TOOLS = 'Read,Glob,Grep';

@@ -1,14 +1,7 @@
 import * as z from 'zod';
-import {
-  type AgentEvent,
-  brokenSandboxWarning,
-  describeTool,
-  type OutputReader,
-  SANDBOX_INSTALL_ADVICE,
-  type Tokens,
-  truncateFields,
-} from '../adapter';
+import type { AgentEvent, OutputReader, Tokens } from '../adapter';
 import { apiFailure, type Failure, sessionNotFound } from '../failure';
+import { brokenSandboxWarning, describeTool, SANDBOX_INSTALL_ADVICE, truncateFields } from '../translate';
 import { modelEvent, tokenCount } from '../usage';
 
 const block = z.looseObject({

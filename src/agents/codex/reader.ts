@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { type AgentEvent, brokenSandboxWarning, type OutputReader, type TurnRequest, truncateFields } from '../adapter';
+import type { AgentEvent, OutputReader, TurnRequest } from '../adapter';
 import { apiFailure, type Failure, invalidInput, sessionNotFound } from '../failure';
+import { brokenSandboxWarning, truncateFields } from '../translate';
 import { modelEvent, tokenCount } from '../usage';
 
 const item = z.object({

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { asPlainText, type Launch, type LaunchContext, type TurnRequest } from '../adapter';
+import type { Launch, LaunchContext, TurnRequest } from '../adapter';
 import { escapingInstructions, linkBoundary } from '../instructions';
+import { asPlainText } from '../translate';
 import { guardEnvFiles } from './env-files';
 import { preloadScript } from './preload';
 

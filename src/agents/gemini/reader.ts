@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { Exit } from '../../process/start';
-import { type AgentEvent, describeTool, type OutputReader, type TurnRequest, truncateFields } from '../adapter';
+import type { AgentEvent, OutputReader, TurnRequest } from '../adapter';
 import { apiFailure, type Failure, invalidInput, sessionNotFound } from '../failure';
+import { describeTool, truncateFields } from '../translate';
 import { modelEvent, tokenCount } from '../usage';
 
 const resultEvent = z.object({

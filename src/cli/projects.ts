@@ -1,0 +1,9 @@
+import { allProjects, existingProject, type Project } from '../team/project';
+import { folderOf } from '../team/spec';
+
+export const here = (): string => folderOf(process.cwd());
+
+/** This folder's project, if it has a store, or every project. */
+export function projects({ all }: { all?: boolean } = {}): Project[] {
+  return all ? allProjects((error) => console.error(error.message)) : [existingProject(here()) ?? []].flat();
+}

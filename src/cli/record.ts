@@ -1,0 +1,59 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { prune } from '../team/prune';
+import { summariseUsage } from '../team/stats';
+import type { ShowFlags } from './follow';
+import { say, sayJson, table, usd } from './print';
+import { projects } from './projects';
+
+const DAY_MS = 86_400_000;
+
+export function addRecordCommands(program: Command): void {
+  program
+    .command('stats')
+    .description('calls, time, tokens and cost, by agent and model')
+    .option('--json', 'print JSON')
+    .option('--all', 'of every project')
+    .action(stats);
+  program
+    .command('prune')
+    .description('remove old runs, with their transcripts and git refs')
+    .option('--json', 'print JSON')
+    .option('--days <days>', 'keep those changed in this many days', parseDays, 30)
+    .option('--all', 'in every project')
+    .option('--dry-run', 'only count them')
+    .action(pruneRuns);
+}
+
+function stats(flags: ShowFlags & { all?: boolean }): void {
+  const sums = summariseUsage(projects(flags));
+  if (flags.json) sayJson({ success: true, stats: sums });
+  else if (sums.length === 0) say('No calls are recorded yet.');
+  else {
+    const rows = sums.map(({ agent, model, calls, success_rate, seconds, cost_usd, unpriced_calls, ...tokens }) => [
+      agent,
+      model ?? '-',
+      ...[calls, `${Math.round(success_rate * 100)}%`, `${seconds} s`].map(String),
+      ...[tokens.input_tokens, tokens.cached_input_tokens, tokens.output_tokens].map(String),
+      `${usd(cost_usd)}${cost_usd !== null && unpriced_calls > 0 ? ` + ${unpriced_calls} unpriced` : ''}`,
+    ]);
+    say(table([['AGENT', 'MODEL', 'CALLS', 'SUCCESS', 'TIME', 'INPUT', 'CACHED', 'OUTPUT', 'COST'], ...rows]));
+  }
+}
+
+function parseDays(text: string): number {
+  if (!/^\d+(?:\.\d+)?$/.test(text)) throw new InvalidArgumentError('Give a number of days, such as 30 or 0.');
+  return Number(text);
+}
+
+async function pruneRuns(flags: ShowFlags & { days: number; all?: boolean; dryRun?: boolean }): Promise<void> {
+  const { days, dryRun = false } = flags;
+  const results = await Promise.all(
+    projects(flags).map((project) => prune(project, Date.now() - days * DAY_MS, dryRun)),
+  );
+  const [removed, kept] = [results.flatMap((result) => result.removed), results.flatMap((result) => result.kept)];
+  if (flags.json) sayJson({ success: true, removed, kept });
+  else {
+    const rest = kept.length > 0 ? ` Kept ${kept.length} that are open or still have a worktree.` : '';
+    say(`${dryRun ? 'Would remove' : 'Removed'} ${removed.length} run(s) older than ${days} day(s).${rest}`);
+  }
+}
