@@ -1,17 +1,13 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../tests/support/world';
 import { timeToToolList } from './direct';
 import { compare, must, type Row, timeMs } from './measure';
 import { memoryMb } from './stress/probes';
 
-const FOLDER = join(ROOT, 'bench/peer');
-const PEER = join(FOLDER, 'node_modules/codex-mcp-server/dist/index.js');
+const PEER = join(ROOT, 'bench/peer/node_modules/codex-mcp-server/dist/index.js');
 
 /** Ours over `codex-mcp-server`'s, so below 1 is ahead. */
 export async function* peerRows(world): AsyncGenerator<Row> {
-  if (!existsSync(PEER)) execFileSync('npm', ['ci', '--ignore-scripts', '--prefer-offline'], { cwd: FOLDER });
   const row = (name: string, values): Row => ({ name: `${name}, over codex-mcp-server`, target: 1, ...values });
   yield row(
     'Start-up',

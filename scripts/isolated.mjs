@@ -1,7 +1,7 @@
 // Runs a command with an empty environment and a throwaway HOME, so that no real key, login or setting is in reach.
-// It first installs the pinned CLIs that tests, benchmarks and the demo drive, and builds the server.
+// It first builds the server.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { delimiter, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -11,17 +11,6 @@ function run(command, args, options) {
   return spawnSync(command, args, { stdio: 'inherit', ...options }).status ?? 1;
 }
 
-function installClis() {
-  const stamp = 'tests/clis/node_modules/.installed';
-  const lock = readFileSync('tests/clis/package-lock.json', 'utf8');
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
-  console.error('Installing the pinned CLIs into tests/clis (about 1 GB, once).');
-  // This keeps to the lockfile too. `npm ci` refuses it, for lacking OpenCode's builds for other systems.
-  if (run('npm', ['install', '--no-save', '--no-audit', '--no-fund'], { cwd: 'tests/clis' }) !== 0) process.exit(1);
-  writeFileSync(stamp, lock);
-}
-
-installClis();
 if (run(process.execPath, ['scripts/build.mjs']) !== 0) process.exit(1);
 
 // Not in /tmp, where Codex's sandbox allows writes, and not in the checkout, which is a git repository.
@@ -29,7 +18,7 @@ const home = mkdtempSync('/var/tmp/ccg-');
 const path = [resolve('node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
 const [command, ...args] = process.argv.slice(2);
 process.on('SIGINT', () => {}); // The command gets it too; we stay to clean up.
-// The tests of the package install it, for which npm needs its cache and its registry.
+// The tests of the package install it from npm's cache, which is keyed by the registry's address.
 const npmSetting = (name) => spawnSync('npm', ['config', 'get', name], { encoding: 'utf8' }).stdout.trim();
 const npm = { npm_config_cache: npmSetting('cache'), npm_config_registry: npmSetting('registry') };
 process.exitCode = run(command, args, { env: { HOME: home, PATH: path, LANG: 'C.UTF-8', CCG_ISOLATED: '1', ...npm } });

@@ -9,7 +9,7 @@ import { ROOT } from '../support/world';
 const NPM_ENV = {
   npm_config_cache: process.env.npm_config_cache,
   npm_config_registry: process.env.npm_config_registry,
-  npm_config_prefer_offline: 'true',
+  npm_config_offline: 'true',
   npm_config_audit: 'false',
   npm_config_update_notifier: 'false',
 };
