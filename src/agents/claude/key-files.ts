@@ -2,29 +2,24 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { claudeHome, claudeStateFile, codexHome, geminiHome, opencodeConfigFiles } from '../../config/cli-homes';
 import { backupDir, configFile } from '../../config/paths';
 
 /** The files and folders in which we, the CLIs, the hosts and common tools keep keys, by their real paths. */
 export function keyFiles(): string[] {
-  const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, XDG_CONFIG_HOME, XDG_DATA_HOME } = process.env;
   const home = homedir();
   const within = (folder: string, ...names: string[]): string[] => names.map((name) => join(folder, name));
   const paths = [
     configFile(),
     backupDir(),
     ...within(home, '.ssh', '.aws/credentials', '.git-credentials', '.netrc'),
-    ...within(CLAUDE_CONFIG_DIR || join(home, '.claude'), '.credentials.json', 'settings.json', 'backups'),
-    ...within(CLAUDE_CONFIG_DIR || home, '.claude.json', '.claude.json.backup'),
-    ...within(CODEX_HOME || join(home, '.codex'), 'auth.json', 'config.toml'),
-    ...within(
-      join(GEMINI_CLI_HOME || home, '.gemini'),
-      'oauth_creds.json',
-      'gemini-credentials.json',
-      '.env',
-      'settings.json',
-    ),
-    ...within(join(XDG_CONFIG_HOME || join(home, '.config'), 'opencode'), 'opencode.json', 'opencode.jsonc'),
-    ...within(join(XDG_DATA_HOME || join(home, '.local', 'share'), 'opencode'), 'auth.json'),
+    ...within(claudeHome(), '.credentials.json', 'settings.json', 'backups'),
+    claudeStateFile(),
+    `${claudeStateFile()}.backup`,
+    ...within(codexHome(process.env), 'auth.json', 'config.toml'),
+    ...within(geminiHome(process.env), 'oauth_creds.json', 'gemini-credentials.json', '.env', 'settings.json'),
+    ...opencodeConfigFiles(),
+    join(process.env.XDG_DATA_HOME || join(home, '.local', 'share'), 'opencode', 'auth.json'),
   ];
   return paths.filter(existsSync).map((path) => realpathSync.native(path));
 }

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import { codexHome } from '../../config/cli-homes';
 import { selfAndAncestors } from '../../config/paths';
 import type { Environment } from '../../process/windows';
 import type { TurnRequest } from '../adapter';
@@ -10,7 +10,6 @@ import { type Failure, invalidInput } from '../failure';
 
 const serverTable = z.object({ mcp_servers: z.record(z.string(), z.object({ url: z.string().optional() })) });
 
-const codexHome = (env: Environment): string => env.CODEX_HOME || join(homedir(), '.codex');
 const profileFile = (profile: string, env: Environment): string => join(codexHome(env), `${profile}.config.toml`);
 
 /** The CLI ignores a missing profile without a word. */

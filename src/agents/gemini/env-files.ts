@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
+import { geminiHome } from '../../config/cli-homes';
 import { selfAndAncestors } from '../../config/paths';
 import type { Environment } from '../../process/windows';
 
@@ -16,7 +17,7 @@ const STEERING =
 export function guardEnvFiles(cwd: string, given: Environment): { env: Environment; warnings: string[] } {
   const home = homedir();
   // A project's file would hide this one from the CLI.
-  const own = parseEnv(readText(join(given.GEMINI_CLI_HOME || home, '.gemini', '.env'))) as Environment;
+  const own = parseEnv(readText(join(geminiHome(given), '.env'))) as Environment;
   const env = { ...own, ...given };
   const blocked = selfAndAncestors(cwd)
     .filter((folder) => folder !== home)

@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { claudeHome, claudeStateFile } from '../../config/cli-homes';
 import type { Language } from '../../config/schema';
 import { readAsset, type ServerCommand } from '../app';
 import type { Change } from '../files/change';
@@ -11,10 +11,8 @@ import { type Host, peek, SERVER_NAME, skillChanges } from './host';
 const ALLOW_RULE = `mcp__${SERVER_NAME}`;
 const AT_SERVER = ['mcpServers', SERVER_NAME];
 
-const configDir = (): string => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
-const serversFile = (): string => join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
-const settingsFile = (): string => join(configDir(), 'settings.json');
-const rulesFile = (): string => join(configDir(), 'CLAUDE.md');
+const settingsFile = (): string => join(claudeHome(), 'settings.json');
+const rulesFile = (): string => join(claudeHome(), 'CLAUDE.md');
 
 const entrySchema = z.looseObject({
   command: z.string(),
@@ -53,7 +51,7 @@ export const claude: Host = {
   },
 
   registered() {
-    const entry = entrySchema.safeParse(peek(serversFile(), AT_SERVER)).data;
+    const entry = entrySchema.safeParse(peek(claudeStateFile(), AT_SERVER)).data;
     return entry && { file: entry.command, args: entry.args, env: entry.env };
   },
 };
@@ -65,24 +63,24 @@ function guidance(lang: Language): Change[] {
     path: rulesFile(),
     body: readAsset('prompts', lang, 'rules.md'),
   };
-  return [...skillChanges(join(configDir(), 'skills'), lang), rules];
+  return [...skillChanges(join(claudeHome(), 'skills'), lang), rules];
 }
 
 /** Written directly: `claude mcp add` would put an earlier entry's tokens in argv, and resets a file that it cannot parse. */
 function registration({ file, args, env }: ServerCommand): Change {
-  const earlier = entrySchema.safeParse(peek(serversFile(), AT_SERVER)).data;
+  const earlier = entrySchema.safeParse(peek(claudeStateFile(), AT_SERVER)).data;
   const value = { ...earlier, type: 'stdio', command: file, args, env: { ...earlier?.env, ...env } };
   const hiding = localEntries().filter(({ isPython }) => isPython);
   const edits: JsonEdit[] = [
     { at: AT_SERVER, how: 'set', value },
     ...hiding.map(({ project }): JsonEdit => ({ at: ['projects', project, ...AT_SERVER], how: 'set' })),
   ];
-  return { kind: 'json', label: 'Registration', path: serversFile(), edits, comments: false, mode: 0o600 };
+  return { kind: 'json', label: 'Registration', path: claudeStateFile(), edits, comments: false, mode: 0o600 };
 }
 
 /** Registrations for one project, which win over the user's. */
 function localEntries(): { project: string; isPython: boolean }[] {
-  return Object.entries(projectsSchema.parse(peek(serversFile(), ['projects']))).flatMap(
+  return Object.entries(projectsSchema.parse(peek(claudeStateFile(), ['projects']))).flatMap(
     ([project, { mcpServers }]) => {
       const entry = entrySchema.safeParse(mcpServers[SERVER_NAME]).data;
       return entry ? { project, isPython: /(?:^|[/\\])(?:uvx?|python[\d.]*)(?:\.exe)?$/.test(entry.command) } : [];

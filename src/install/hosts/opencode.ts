@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { opencodeConfigFiles, opencodeHome } from '../../config/cli-homes';
 import type { Language } from '../../config/schema';
 import { runOnTerminal } from '../../process/capture';
 import { locate } from '../../process/locate';
@@ -18,10 +18,7 @@ const ROLES = ['coder', 'reviewer', 'expert'] as const;
 /** OpenCode's default would cut a call off after a minute. This is above our own default for max_duration. */
 const CALL_TIMEOUT_MS = 3_600_000;
 
-const configDir = (): string => join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
-/** OpenCode reads both, and the first wins. */
-const configFiles = (): string[] => ['opencode.jsonc', 'opencode.json'].map((name) => join(configDir(), name));
-const agentFile = (role: string): string => join(configDir(), 'agents', `ccg-${role}.md`);
+const agentFile = (role: string): string => join(opencodeHome(), 'agents', `ccg-${role}.md`);
 
 const entrySchema = z.looseObject({
   command: z.tuple([z.string()], z.string()),
@@ -29,7 +26,7 @@ const entrySchema = z.looseObject({
 });
 
 const findEntry = (): z.infer<typeof entrySchema> | undefined =>
-  configFiles()
+  opencodeConfigFiles()
     .map((file) => entrySchema.safeParse(peek(file, ['mcp', SERVER_NAME])).data)
     .find(Boolean);
 
@@ -41,7 +38,7 @@ export const opencode: Host = {
     const { version } = await probe('opencode');
     if (version) ui.ok(`opencode ${version}`);
     else await offerInstall('OpenCode is not installed.', 'npm install -g opencode-ai', options, ui);
-    if (usesPlugin(configFiles())) ui.ok('Oh-My-OpenCode');
+    if (usesPlugin(opencodeConfigFiles())) ui.ok('Oh-My-OpenCode');
     else await offerInstall(PLUGIN_NOTICE, PLUGIN_INSTALL, options, ui);
 
     const models = await chooseModels(options, ui);
@@ -49,7 +46,7 @@ export const opencode: Host = {
       registration(options.server),
       ...ROLES.map((role) => agentChange(role, models[role], options.lang)),
       ...guidance(options.lang),
-      ...(usesPlugin(configFiles()) ? [pluginChange(options.lang)] : []),
+      ...(usesPlugin(opencodeConfigFiles()) ? [pluginChange(options.lang)] : []),
     ];
     const providers = new Set(Object.values(models).flatMap((model) => model.split('/')[0] || []));
     const logins = [...providers].map((provider) => `Log in to ${provider}: opencode auth login`);
@@ -67,8 +64,8 @@ export const opencode: Host = {
 
 function guidance(lang: Language): Change[] {
   const body = readAsset('prompts', lang, 'opencode', 'protocol.md');
-  const rules: Change = { kind: 'block', label: 'Rules', path: join(configDir(), 'AGENTS.md'), body };
-  return [...skillChanges(join(configDir(), 'skills'), lang), rules];
+  const rules: Change = { kind: 'block', label: 'Rules', path: join(opencodeHome(), 'AGENTS.md'), body };
+  return [...skillChanges(join(opencodeHome(), 'skills'), lang), rules];
 }
 
 function registration({ file, args, env }: ServerCommand): Change {
@@ -82,7 +79,7 @@ function registration({ file, args, env }: ServerCommand): Change {
     environment,
     enabled: true,
   };
-  const path = configFiles().find(existsSync) ?? join(configDir(), 'opencode.json');
+  const path = opencodeConfigFiles().find(existsSync) ?? join(opencodeHome(), 'opencode.json');
   const edits: JsonEdit[] = [{ at: ['mcp', SERVER_NAME], how: 'set', value }];
   return { kind: 'json', label: 'Registration', path, edits, comments: true };
 }
