@@ -1,9 +1,8 @@
 // What a run and its tasks were asked to be.
 import * as z from 'zod';
+import { RUN_MODES } from './modes';
 
-export const TEAM_MODES = ['serial', 'parallel', 'arena', 'max'] as const;
 export const INTENTS = ['implement', 'fix', 'refactor', 'test', 'research'] as const;
-export type TeamMode = (typeof TEAM_MODES)[number];
 
 export const capsSchema = z.object({
   parallel: z.number(),
@@ -33,7 +32,7 @@ export const taskSpecSchema = z.object({
 
 export const runSpecSchema = z.object({
   /** A `direct` run is one call of a direct tool. */
-  mode: z.enum(['direct', ...TEAM_MODES]),
+  mode: z.enum(RUN_MODES),
   goal: z.string(),
   cwd: z.string(),
   lang: z.enum(['en', 'zh']),

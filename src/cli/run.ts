@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
-import { INTENTS, TEAM_MODES } from '../board/spec';
+import { TEAM_MODES } from '../board/modes';
+import { INTENTS } from '../board/spec';
 import { saveRunFile } from '../store/run-files';
 import { openProject } from '../team/project';
 import { parseRequest, startSchema } from '../team/requests';

@@ -2,8 +2,9 @@
 import * as z from 'zod';
 import { boundedList } from '../board/bounded';
 import { ACTORS } from '../board/events';
+import { TEAM_MODES } from '../board/modes';
 import { MAX_TEXT_CHARS, planSchema, taskName } from '../board/plan';
-import { INTENTS, TEAM_MODES } from '../board/spec';
+import { INTENTS } from '../board/spec';
 import { LANGUAGES } from '../config/schema';
 import { UserError } from '../config/user-error';
 import { LEAD_ACTIONS } from '../workflows/action';

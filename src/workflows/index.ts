@@ -1,6 +1,6 @@
 import type { BoardEvent } from '../board/events';
+import type { TeamMode } from '../board/modes';
 import type { Run } from '../board/run';
-import type { TeamMode } from '../board/spec';
 import { type Action, isWork, type Workflow } from './action';
 import { arena, arenaReport } from './arena';
 import { max, maxReport } from './max';

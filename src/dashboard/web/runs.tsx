@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { RUN_MODES } from '../../board/modes';
 import type { RunSummary } from '../../team/listing';
 import { moment } from './format';
 import { Choice, Problem, Search, StatusBadge, translated } from './parts';
@@ -10,7 +11,6 @@ import { t, type Word } from './words';
 
 const PAGE_SIZE = 50;
 const STATUSES = ['needs_lead', 'running', 'interrupted', 'accepted', 'cancelled', 'failed'] as const;
-const MODES = ['direct', 'serial', 'parallel', 'arena', 'max'] as const;
 
 export function RunsPage({ project, route, version }: { project: string; route: Route; version: number }): VNode {
   const [filter, setFilter] = useState({ search: '', status: '', mode: '', agent: '' });
@@ -38,7 +38,12 @@ export function RunsPage({ project, route, version }: { project: string; route: 
         <div class="filters">
           <Search value={filter.search} onChange={set('search')} />
           <Choice label="status" value={filter.status} options={translated(STATUSES)} onChange={set('status')} />
-          <Choice label="mode" value={filter.mode} options={translated(MODES)} onChange={set('mode')} />
+          <Choice
+            label="mode"
+            value={filter.mode}
+            options={translated(RUN_MODES as readonly Word[])}
+            onChange={set('mode')}
+          />
           <Choice
             label="agent"
             value={filter.agent}
