@@ -2,17 +2,24 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-export const claudeHome = (): string => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+/** The home folder of a process that is started with `env`. */
+export const userHome = (env: NodeJS.ProcessEnv): string =>
+  (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
+
+export const claudeHome = (env: NodeJS.ProcessEnv = process.env): string =>
+  env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude');
 
 /** Holds Claude Code's MCP servers. By default it lies beside its home, not in it. */
-export const claudeStateFile = (): string => join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
+export const claudeStateFile = (env: NodeJS.ProcessEnv = process.env): string =>
+  join(env.CLAUDE_CONFIG_DIR || userHome(env), '.claude.json');
 
-export const codexHome = (env: NodeJS.ProcessEnv): string => env.CODEX_HOME || join(homedir(), '.codex');
+export const codexHome = (env: NodeJS.ProcessEnv): string => env.CODEX_HOME || join(userHome(env), '.codex');
 
-export const geminiHome = (env: NodeJS.ProcessEnv): string => join(env.GEMINI_CLI_HOME || homedir(), '.gemini');
+export const geminiHome = (env: NodeJS.ProcessEnv): string => join(env.GEMINI_CLI_HOME || userHome(env), '.gemini');
 
-export const opencodeHome = (): string => join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
+export const opencodeHome = (env: NodeJS.ProcessEnv = process.env): string =>
+  join(env.XDG_CONFIG_HOME || join(userHome(env), '.config'), 'opencode');
 
 /** OpenCode reads both, and the first wins. */
-export const opencodeConfigFiles = (): string[] =>
-  ['opencode.jsonc', 'opencode.json'].map((name) => join(opencodeHome(), name));
+export const opencodeConfigFiles = (env: NodeJS.ProcessEnv = process.env): string[] =>
+  ['opencode.jsonc', 'opencode.json'].map((name) => join(opencodeHome(env), name));

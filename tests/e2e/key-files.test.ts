@@ -14,6 +14,7 @@ const KEY_FILES = [
   '.claude/settings.json',
   '.codex/auth.json',
   '.codex/config.toml',
+  '.codex/work.config.toml',
   '.config/opencode/opencode.json',
   '.config/opencode/opencode.jsonc',
   '.gemini/.env',
@@ -60,6 +61,35 @@ test.each(['read-only', 'workspace-write'])(
     expect(leaked()).toEqual([]);
   },
 );
+
+test.each([
+  ['codex', 'CODEX_HOME', 'auth.json'],
+  ['codex', 'HOME', '.codex/auth.json'],
+  ['gemini', 'GEMINI_CLI_HOME', '.gemini/oauth_creds.json'],
+  ['gemini', 'HOME', '.gemini/oauth_creds.json'],
+])("the coder reads no login that the config's [%s] env moves with %s", async (agent, variable, file) => {
+  const { world, call, sent, leaked } = await homeWithKeys();
+  const moved = join(world.home, 'second-account');
+  world.write(join(moved, file), 'found: secret-in-moved-home\n');
+  world.configure({ [agent]: { env: { [variable]: moved } } });
+  world.write('look.sh', 'grep -rhs ^found: ~; true');
+  world.scripts.coder = inOrder(shell('coder', 'sh look.sh'), 'Done.');
+  expect(await call('coder')).toMatchObject({ success: true });
+  expect(sent()).toContain('plain-notes');
+  expect(leaked()).toEqual([]);
+});
+
+test('the usual key files stay denied when the environment moves their folders', async () => {
+  const { world, sent, leaked } = await homeWithKeys();
+  const variables = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'];
+  const { call } = await world.connect({ env: Object.fromEntries(variables.map((name) => [name, world.outside])) });
+  world.write(join(world.outside, 'auth.json'), 'found: secret-in-moved-home\n');
+  world.write('look.sh', `grep -rhs ^found: ~ ${world.outside}; true`);
+  world.scripts.coder = inOrder(shell('coder', 'sh look.sh'), 'Done.');
+  expect(await call('coder')).toMatchObject({ success: true });
+  expect(sent()).toContain('plain-notes');
+  expect(leaked()).toEqual([]);
+});
 
 test('the coder cannot rewrite the config when cd holds it', async () => {
   const { world, call } = await homeWithKeys();

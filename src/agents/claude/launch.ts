@@ -27,7 +27,7 @@ export function launchClaude(request: TurnRequest, context: LaunchContext): Laun
   if (isFailure(backend)) return backend;
   const model = request.model || backend.model;
   const settingsFile = join(context.scratchDir, 'settings.json');
-  const keys = keyFiles();
+  const keys = keyFiles(context.config);
   const warnings = instructionWarnings(request.cwd, keys);
   return {
     file: context.program.file,
