@@ -15,6 +15,9 @@ export const claudeStateFile = (env: NodeJS.ProcessEnv = process.env): string =>
 
 export const codexHome = (env: NodeJS.ProcessEnv): string => env.CODEX_HOME || join(userHome(env), '.codex');
 
+/** A Codex profile is a file in its home: the profile's name, and this. */
+export const CODEX_PROFILE_SUFFIX = '.config.toml';
+
 export const geminiHome = (env: NodeJS.ProcessEnv): string => join(env.GEMINI_CLI_HOME || userHome(env), '.gemini');
 
 export const opencodeHome = (env: NodeJS.ProcessEnv = process.env): string =>

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  CODEX_PROFILE_SUFFIX,
   claudeHome,
   claudeStateFile,
   codexHome,
@@ -39,7 +40,7 @@ function keyPaths(env: Environment): string[] {
 /** A profile can hold whatever `config.toml` can, such as a provider's token. */
 function codexProfiles(env: Environment): string[] {
   try {
-    return readdirSync(codexHome(env)).filter((name) => name.endsWith('.config.toml'));
+    return readdirSync(codexHome(env)).filter((name) => name.endsWith(CODEX_PROFILE_SUFFIX));
   } catch {
     // The coder must work without Codex.
     return [];

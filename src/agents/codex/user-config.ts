@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
-import { codexHome } from '../../config/cli-homes';
+import { CODEX_PROFILE_SUFFIX, codexHome } from '../../config/cli-homes';
 import { selfAndAncestors } from '../../config/paths';
 import type { Environment } from '../../process/windows';
 import type { TurnRequest } from '../adapter';
@@ -10,7 +10,7 @@ import { type Failure, invalidInput } from '../failure';
 
 const serverTable = z.object({ mcp_servers: z.record(z.string(), z.object({ url: z.string().optional() })) });
 
-const profileFile = (profile: string, env: Environment): string => join(codexHome(env), `${profile}.config.toml`);
+const profileFile = (profile: string, env: Environment): string => join(codexHome(env), profile + CODEX_PROFILE_SUFFIX);
 
 /** The CLI ignores a missing profile without a word. */
 export function checkProfile(profile: string | undefined, env: Environment): Failure | undefined {
