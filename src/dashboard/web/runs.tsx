@@ -38,12 +38,7 @@ export function RunsPage({ project, route, version }: { project: string; route: 
         <div class="filters">
           <Search value={filter.search} onChange={set('search')} />
           <Choice label="status" value={filter.status} options={translated(STATUSES)} onChange={set('status')} />
-          <Choice
-            label="mode"
-            value={filter.mode}
-            options={translated(RUN_MODES as readonly Word[])}
-            onChange={set('mode')}
-          />
+          <Choice label="mode" value={filter.mode} options={translated(RUN_MODES)} onChange={set('mode')} />
           <Choice
             label="agent"
             value={filter.agent}
