@@ -1,6 +1,6 @@
 // Writes docs/tool-reference.md from the tool definitions. With --check, only says whether it is current.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { ERROR_KINDS } from '../src/agents/failure';
+import { ERROR_KINDS } from '../src/base/failure';
 import { describeTools } from '../src/mcp/tools';
 
 const listings = Object.values(describeTools());

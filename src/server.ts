@@ -1,4 +1,4 @@
-import './config/zod';
+import './base/zod';
 import { serve } from './mcp/server';
 
 void serve();

@@ -2,14 +2,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ERROR_KINDS } from '../src/agents/failure';
 import { judgeAttempt } from '../src/agents/judge';
 import { OutputLog } from '../src/agents/output';
 import { ADAPTERS } from '../src/agents/registry';
 import { TurnState } from '../src/agents/turn-state';
+import { ERROR_KINDS } from '../src/base/failure';
+import { LineSplitter } from '../src/base/lines';
 import { handoffSchema, positionSchema, reviewSchema, summarySchema } from '../src/board/answers';
 import { extractJson } from '../src/board/json-block';
-import { LineSplitter } from '../src/process/lines';
 import { seeded } from './support/random';
 import { endingWith } from './support/scripts';
 import { ROOT } from './support/world';

@@ -6,6 +6,7 @@ import { ROOT } from './support/world';
 const BASE = ['process', 'config', 'board', 'agents'];
 const TEAM = [...BASE, 'workspace', 'store', 'delegate', 'workflows'];
 const MAY_IMPORT = {
+  base: [],
   process: [],
   config: [],
   board: [],
@@ -35,7 +36,7 @@ const imports = readdirSync(SRC, { recursive: true })
   );
 
 test('imports point one way', () => {
-  const crossing = imports.filter(({ layer, target, isOurs }) => isOurs && target !== layer && target !== '..');
+  const crossing = imports.filter(({ layer, target, isOurs }) => isOurs && ![layer, '..', 'base'].includes(target));
   expect(crossing.length).toBeGreaterThan(0);
   expect(crossing.filter(({ layer, target }) => !MAY_IMPORT[layer].includes(target))).toEqual([]);
 });

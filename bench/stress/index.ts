@@ -1,6 +1,6 @@
 // `npm run stress -- [--short] [--seed N] [NAME…]`. Everything runs on this machine, and ends by itself.
 import { parseArgs } from 'node:util';
-import { within } from '../../src/process/timers';
+import { within } from '../../src/base/timers';
 import { seeded } from '../../tests/support/random';
 import { createWorld } from '../../tests/support/world';
 import { mixedCalls } from './calls';

@@ -1,8 +1,9 @@
-import type { AgentSettings, Config, Price, SandboxLevel } from '../config/schema';
+import type { Failure } from '../base/failure';
+import type { SandboxLevel } from '../base/vocabulary';
+import type { AgentSettings, Config, Price } from '../config/schema';
 import type { Exit } from '../process/start';
 import type { StopSignal } from '../process/tree';
 import type { Command, Environment } from '../process/windows';
-import type { Failure } from './failure';
 
 export interface TurnRequest {
   prompt: string;

@@ -1,13 +1,13 @@
+import { abortFailure, type Failure } from '../base/failure';
+import type { Redact } from '../base/redact';
+import { shorten } from '../base/text';
+import { startTimer, unlessAborted, within } from '../base/timers';
 import { agentSettings, type Config } from '../config/schema';
-import type { Redact } from '../config/secrets';
 import { type Exit, startProcess } from '../process/start';
-import { startTimer, unlessAborted, within } from '../process/timers';
 import type { StopSignal, TreeRoot } from '../process/tree';
 import type { Adapter, AgentEvent, Launch, TurnRequest } from './adapter';
-import { abortFailure, type Failure } from './failure';
 import { judgeAttempt } from './judge';
 import { OutputLog } from './output';
-import { shorten } from './text';
 import { TurnState } from './turn-state';
 import { priceTokens, type Usage } from './usage';
 

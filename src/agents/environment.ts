@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
+import { redactorFor } from '../base/redact';
 import type { Config } from '../config/schema';
-import { configuredSecrets, redactorFor } from '../config/secrets';
+import { configuredSecrets } from '../config/secrets';
 import type { Environment } from '../process/windows';
 import type { Adapter } from './adapter';
 import { ADAPTERS } from './registry';

@@ -1,6 +1,6 @@
+import type { Failure } from '../base/failure';
 import type { Exit } from '../process/start';
 import type { OutputReader } from './adapter';
-import type { Failure } from './failure';
 import type { OutputLog } from './output';
 import type { TurnState } from './turn-state';
 

@@ -1,7 +1,7 @@
-import { type Redact, redactedJson } from '../config/secrets';
-import type { LineHandlers } from '../process/lines';
+import type { LineHandlers } from '../base/lines';
+import { type Redact, redactedJson } from '../base/redact';
+import { Tail } from '../base/text';
 import type { AgentEvent, OutputReader } from './adapter';
-import { Tail } from './text';
 
 const MAX_JOINED_CHARS = 1024 * 1024;
 

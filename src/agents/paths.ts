@@ -1,7 +1,7 @@
 import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { type Failure, invalidInput } from '../base/failure';
 import { expandHome } from '../config/paths';
-import { type Failure, invalidInput } from './failure';
 
 /** The real path of the folder that `cd` names. */
 export function resolveFolder(cd: string): string | Failure {

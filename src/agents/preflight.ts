@@ -1,11 +1,12 @@
 import { validate as isUuid } from 'uuid';
+import { type Failure, invalidInput } from '../base/failure';
+import { SANDBOX_LEVELS } from '../base/vocabulary';
 import { configFile } from '../config/paths';
-import { agentSettings, type Config, SANDBOX_LEVELS } from '../config/schema';
+import { agentSettings, type Config } from '../config/schema';
 import { locate } from '../process/locate';
 import { MARK_VARIABLE } from '../process/tree';
 import type { Command } from '../process/windows';
 import type { Adapter, TurnRequest } from './adapter';
-import { type Failure, invalidInput } from './failure';
 import { resolveFolder } from './paths';
 
 /** Everything that can be refused before a process exists. Returns how to start the CLI. */

@@ -1,6 +1,7 @@
+import type { Failure } from '../base/failure';
 import { MAX_LINE_BYTES } from '../process/start';
 import type { AgentEvent, Tokens } from './adapter';
-import { type Failure, sessionNotFound } from './failure';
+import { sessionNotFound } from './service-errors';
 import { addTokens } from './usage';
 
 /** When to stop believing a CLI that says it is retrying. Codex would go on for ever, and Gemini for four minutes. */

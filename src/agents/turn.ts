@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { abortFailure, type Failure, isFailure } from '../base/failure';
+import { shorten } from '../base/text';
 import { agentSettings } from '../config/schema';
 import type { Command } from '../process/windows';
 import type { Adapter, TurnRequest } from './adapter';
 import { type Attempt, failedAttempt, runAttempt, type TurnContext } from './attempt';
 import { inheritedEnvironment } from './environment';
-import { abortFailure, type Failure, isFailure, networkAdvice } from './failure';
 import { watchLeftovers } from './leftovers';
 import { preflight } from './preflight';
 import { createScratchDir, removeScratchDir, writeLaunchFiles } from './scratch';
-import { shorten } from './text';
+import { networkAdvice } from './service-errors';
 import { addUsage, type Usage } from './usage';
 
 const FIRST_BACKOFF_MS = 500;

@@ -1,5 +1,7 @@
 // The log's vocabulary. Stored events must stay readable: add types and optional fields, and never change one.
+
 import * as z from 'zod';
+import type { Failure } from '../base/failure';
 import { findingSchema, handoffSchema, positionSchema, summarySchema } from './answers';
 import { changedFileSchema, spanSchema, usageSchema, verifySchema } from './evidence';
 import { capsSchema, runSpecSchema, taskSpecSchema } from './spec';
@@ -7,8 +9,15 @@ import { capsSchema, runSpecSchema, taskSpecSchema } from './spec';
 export const STATES = ['PLAN', 'EXECUTE', 'REVIEW', 'BLOCKED', 'PLAN_CHANGE'] as const;
 export const ACTORS = ['lead', 'worker', 'reviewer', 'system'] as const;
 
+/** Of a prompt or an answer in the log. The transcript has the rest. */
+export const MAX_STORED_CHARS = 20_000;
+
 const party = z.enum(['lead', 'worker', 'reviewer']);
-const failure = z.object({ kind: z.string(), message: z.string() });
+const failure = z.object({
+  /** Any word is read, since a later version may know more kinds. */
+  kind: z.custom<Failure['kind']>((kind) => typeof kind === 'string'),
+  message: z.string(),
+});
 const block = z.object({ cause: z.string(), text: z.string() });
 const step = z.enum(['work', 'repair', 'verify', 'review', 'snapshot', 'merge', 'verify_all', 'land']);
 
@@ -89,7 +98,6 @@ export type Block = z.infer<typeof block>;
 export type Message = z.infer<typeof message>;
 export type Plan = z.infer<typeof plan>;
 export type Output = z.infer<typeof output>;
-export type StepFailure = z.infer<typeof failure>;
 
 export interface LoggedEvent {
   /** Counts from 1 within the run. The last one is the run's revision. */

@@ -1,5 +1,7 @@
 // What was measured, as the log stores it.
+
 import * as z from 'zod';
+import { shortenFromStart } from '../base/text';
 
 const status = z.enum(['added', 'modified', 'deleted']);
 
@@ -33,6 +35,14 @@ export type Span = z.infer<typeof spanSchema>;
 export type VerifyResult = z.infer<typeof verifySchema>;
 export type Usage = z.infer<typeof usageSchema>;
 
-/** A failed check, as a terminal would show it. */
-export const describeCheck = (command: string, { exit_code, output }: VerifyResult): string =>
+const BRIEF_OUTPUT_CHARS = 1500;
+
+/** As the lead gets it, who pays for every token. */
+export const briefVerify = (verify: VerifyResult): VerifyResult => ({
+  ...verify,
+  output: verify.output && shortenFromStart(verify.output, BRIEF_OUTPUT_CHARS),
+});
+
+/** A failed `verify`, as a terminal would show it. */
+export const describeVerify = (command: string, { exit_code, output }: VerifyResult): string =>
   `$ ${command}\n${output ?? ''}\n[exit code ${exit_code}]`;

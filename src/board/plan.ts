@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { boundedList } from './bounded';
+import { boundedList } from '../base/bounded';
+import { INTENTS } from '../base/vocabulary';
 import { parseScope } from './scope';
-import { INTENTS, type RunSpec, type TaskSpec } from './spec';
+import type { RunSpec, TaskSpec } from './spec';
 
 export const MAX_TASKS = 200;
 export const MAX_TEXT_CHARS = 100_000;
@@ -63,18 +64,20 @@ export function checkPlan(inputs: TaskInput[], run: RunSpec, kept: TaskSpec[] = 
   return [...specs.values()].filter((spec) => all.get(spec.id) === spec);
 }
 
+/** The ids along a cycle, with the first one again at the end. */
 function findCycle(specs: Map<string, TaskSpec>): string[] | undefined {
   const cleared = new Set<string>();
-  const path: string[] = [];
-  function visit(id: string): boolean {
-    if (cleared.has(id)) return false;
-    if (path.push(id) - 1 !== path.indexOf(id)) return true;
-    if (specs.get(id)?.dependsOn.some(visit)) return true;
-    cleared.add(id);
-    path.pop();
-    return false;
+  function search(ids: string[], path: string[]): string[] | undefined {
+    for (const id of ids) {
+      if (path.includes(id)) return [...path.slice(path.indexOf(id)), id];
+      if (cleared.has(id)) continue;
+      const cycle = search(specs.get(id)?.dependsOn ?? [], [...path, id]);
+      if (cycle) return cycle;
+      cleared.add(id);
+    }
+    return undefined;
   }
-  return [...specs.keys()].some(visit) ? path.slice(path.indexOf(path.at(-1) ?? '')) : undefined;
+  return search([...specs.keys()], []);
 }
 
 /** A task as the lead writes it, without what it merely inherits. */

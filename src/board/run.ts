@@ -1,6 +1,7 @@
 // The state that folding a run's events gives.
+import type { Failure } from '../base/failure';
 import type { Handoff, Position } from './answers';
-import type { Block, EventOf, Message, Output, Party, Plan, State, Step, StepFailure } from './events';
+import type { Block, EventOf, Message, Output, Party, Plan, State, Step } from './events';
 import type { ChangedFile, Span, VerifyResult } from './evidence';
 import type { Caps, RunSpec, TaskSpec } from './spec';
 
@@ -8,7 +9,7 @@ import type { Caps, RunSpec, TaskSpec } from './spec';
 export interface Subject {
   step?: { kind: Step; startedAtMs: number };
   /** Of the last step, until somebody acts on it. */
-  failure?: StepFailure;
+  failure?: Failure;
   span?: Span;
   changedFiles?: ChangedFile[];
   verify?: VerifyResult;

@@ -1,8 +1,7 @@
 // What a run and its tasks were asked to be.
-import * as z from 'zod';
-import { RUN_MODES } from './modes';
 
-export const INTENTS = ['implement', 'fix', 'refactor', 'test', 'research'] as const;
+import * as z from 'zod';
+import { INTENTS, RUN_MODES } from '../base/vocabulary';
 
 export const capsSchema = z.object({
   parallel: z.number(),

@@ -1,11 +1,11 @@
 import { Argument, type Command } from 'commander';
+import { LEAD_ACTIONS } from '../base/vocabulary';
 import { act } from '../team/act';
 import { readHistory } from '../team/history';
 import { listRuns } from '../team/listing';
 import { findRun } from '../team/project';
 import { decisionSchema, historySchema, parseRequest } from '../team/requests';
 import { viewRun } from '../team/view';
-import { LEAD_ACTIONS } from '../workflows/action';
 import { follow, type ShowFlags, show } from './follow';
 import { readPlanFile } from './plan-file';
 import { describeRun, indent, nextCommands, say, sayJson, table } from './print';

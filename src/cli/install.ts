@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { LANGUAGES, type Language } from '../config/schema';
-import { UserError } from '../config/user-error';
+import { FailureError } from '../base/failure';
+import { LANGUAGES, type Language } from '../base/vocabulary';
 import { diagnose } from '../install/doctor';
 import { HOST_NAMES, type HostName } from '../install/files/ledger';
 import { checkModel } from '../install/hosts/opencode';
@@ -60,7 +60,7 @@ function parseModel(model: string): string {
 async function runSetup({ host, lang, yes, dryRun = false, allowTools = false, ...flags }: SetupFlags): Promise<void> {
   const asks = !yes && !dryRun;
   if (asks && !process.stdin.isTTY) {
-    throw new UserError(
+    throw new FailureError(
       'Setup asks questions, so it needs a terminal. In a script, pass --yes and set CODER_API_TOKEN.',
     );
   }

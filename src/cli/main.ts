@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
-import { UserError } from '../config/user-error';
-import { failureOf } from '../team/refusal';
+import { FailureError } from '../base/failure';
 import { addBoardCommands } from './board';
 import { addDashboardCommand } from './dashboard';
 import { addInstallCommands } from './install';
@@ -20,9 +19,9 @@ addDashboardCommand(program);
 // `ccg-mcp history | head` closes our output early.
 process.stdout.on('error', () => process.exit());
 program.parseAsync().catch((error: unknown) => {
-  const isExpected = error instanceof UserError || (error as NodeJS.ErrnoException).code !== undefined;
+  const isExpected = error instanceof FailureError || (error as NodeJS.ErrnoException).code !== undefined;
   if (isExpected && process.argv.includes('--json')) {
-    const { kind } = failureOf(error as Error);
+    const kind = error instanceof FailureError ? error.failure.kind : 'invalid_input';
     console.log(JSON.stringify({ success: false, error: (error as Error).message, error_kind: kind }));
   }
   console.error(isExpected ? (error as Error).message : error);

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
+import { FailureError } from '../base/failure';
 import { planSchema, type TaskInput } from '../board/plan';
-import { UserError } from '../config/user-error';
 import { describeIssues } from '../team/requests';
 
 const MAX_PLAN_BYTES = 32 * 1024 * 1024;
@@ -21,23 +21,23 @@ export function readPlanFile(file: string): { goal?: string | null; verify?: str
     const problem = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();
-    throw new UserError(
+    throw new FailureError(
       `${file}, line ${line}: ${problem}. A plan is JSON, with straight double quotes and / in paths.`,
     );
   }
   const parsed = planFile.safeParse(Array.isArray(value) ? { tasks: value } : value, { reportInput: true });
-  if (!parsed.success) throw new UserError(`${file}: ${describeIssues(parsed.error)}`);
+  if (!parsed.success) throw new FailureError(`${file}: ${describeIssues(parsed.error)}`);
   return parsed.data;
 }
 
 function readText(file: string): string {
   try {
-    if (statSync(file).size > MAX_PLAN_BYTES) throw new UserError(`${file} is above the limit of 32 MiB.`);
+    if (statSync(file).size > MAX_PLAN_BYTES) throw new FailureError(`${file} is above the limit of 32 MiB.`);
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
   } catch (error) {
-    if (error instanceof UserError) throw error;
+    if (error instanceof FailureError) throw error;
     const { code } = error as NodeJS.ErrnoException;
-    throw new UserError(
+    throw new FailureError(
       error instanceof TypeError
         ? `${file} is not UTF-8 text. Save it with that encoding.`
         : `${file} cannot be read (${code}).`,

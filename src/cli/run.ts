@@ -1,6 +1,5 @@
 import { Argument, type Command, Option } from 'commander';
-import { TEAM_MODES } from '../board/modes';
-import { INTENTS } from '../board/spec';
+import { INTENTS, TEAM_MODES } from '../base/vocabulary';
 import { saveRunFile } from '../store/run-files';
 import { openProject } from '../team/project';
 import { parseRequest, startSchema } from '../team/requests';

@@ -9,9 +9,6 @@ export const configFile = (): string => join(stateDir(), 'config.toml');
 
 export const backupDir = (): string => join(stateDir(), 'backups');
 
-/** The installed package, with its skills and prompts. Every bundle is one folder below it. */
-export const packageDir = (): string => join(__dirname, '..');
-
 /** No shell stands between the user and us, so `~` is ours to expand. */
 export function expandHome(path: string): string {
   return /^~(?:$|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;

@@ -1,13 +1,7 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
+import { LANGUAGES, SANDBOX_LEVELS } from '../base/vocabulary';
 import { expandHome } from './paths';
-
-/** From the tightest to the loosest. */
-export const SANDBOX_LEVELS = ['read-only', 'workspace-write', 'danger-full-access'] as const;
-export type SandboxLevel = (typeof SANDBOX_LEVELS)[number];
-
-export const LANGUAGES = ['en', 'zh'] as const;
-export type Language = (typeof LANGUAGES)[number];
 
 const quoted = z.string('must be text in quotes');
 

@@ -1,16 +1,5 @@
+import { type Redact, redactorFor, secretValues } from '../base/redact';
 import type { Config } from './schema';
-
-/** Shorter values are words such as "true" or "none", and hiding them would garble answers. */
-const MIN_SECRET_LENGTH = 8;
-const SECRET_NAME = /(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|HEADERS)$/i;
-
-/** Under these names stand `postgres` and `my-project` as often as secrets. */
-const LOOSE_NAME = /(?:PASSWORD|PASSWD|(?<!API|ACCESS|SECRET|PRIVATE)_KEY)$/i;
-const EVERYDAY_WORDS = /^(?=.{0,15}$)[a-z]+(?:[-_][a-z]+)?$/;
-
-export type Redact = (text: string) => string;
-
-export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 
 /** The tokens that the user gave to us, in the config or in `CODER_API_TOKEN`. */
 export function configuredSecrets(config: Config): string[] {
@@ -24,24 +13,4 @@ export function configuredSecrets(config: Config): string[] {
 /** Hides configured tokens, and those in our environment. */
 export function createRedactor(config?: Config, env: NodeJS.ProcessEnv = process.env): Redact {
   return redactorFor([...(config ? configuredSecrets(config) : []), ...secretValues(env)]);
-}
-
-/** Hides these secrets, also where they stand JSON-escaped. */
-export function redactorFor(plain: string[]): Redact {
-  const secrets = plain
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
-  const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((hidden, secret) => hidden.replaceAll(secret, '[redacted]'), text);
-}
-
-/** JSON with every string redacted. Redacting the finished text could cut through an escape or a number. */
-export function redactedJson(value: unknown, redact: Redact): string {
-  return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? redact(item) : item));
-}
-
-function secretValues(env: Record<string, string | undefined>): string[] {
-  const isSecret = (name: string, value: string): boolean =>
-    isSecretName(name) && !(LOOSE_NAME.test(name) && EVERYDAY_WORDS.test(value));
-  return Object.entries(env).flatMap(([name, value]) => (value && isSecret(name, value) ? [value] : []));
 }

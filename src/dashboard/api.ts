@@ -4,10 +4,11 @@ import { bodyLimit } from 'hono/body-limit';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import * as z from 'zod';
 import { loadConfig } from '../agents/config';
+import { FailureError } from '../base/failure';
+import { redactedJson } from '../base/redact';
 import { projectDir, projectRoot } from '../config/project';
 import type { Config } from '../config/schema';
-import { createRedactor, redactedJson } from '../config/secrets';
-import { UserError } from '../config/user-error';
+import { createRedactor } from '../config/secrets';
 import { changeMark, selectUsage } from '../store/queries';
 import { act, StaleDecision } from '../team/act';
 import { readHistory } from '../team/history';
@@ -64,7 +65,7 @@ export function api(cwd: string, firstConfig: Config): Hono {
   }
   function need(context: Context): Project {
     const project = find(context);
-    if (!project) throw new UserError('This project has no runs.');
+    if (!project) throw new FailureError('This project has no runs.');
     return project;
   }
 

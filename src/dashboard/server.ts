@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { createAdaptorServer } from '@hono/node-server';
 import { Hono } from 'hono';
-import { packageDir } from '../config/paths';
-import { UserError } from '../config/user-error';
+import { FailureError } from '../base/failure';
+import { packageDir } from '../base/package';
 import { configForLead } from '../team/refusal';
 import { api } from './api';
 import { guard } from './guard';
@@ -43,7 +43,7 @@ export async function serveDashboard(cwd: string, port: number): Promise<string>
 
   await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
     const problem = code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${code})`;
-    throw new UserError(`Port ${port} ${problem}. Choose another with --port, or leave it out for a free one.`);
+    throw new FailureError(`Port ${port} ${problem}. Choose another with --port, or leave it out for a free one.`);
   });
   return `http://127.0.0.1:${boundPort()}/?token=${token}`;
 }

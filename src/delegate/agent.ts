@@ -1,9 +1,9 @@
 import type { TurnRequest } from '../agents/adapter';
 import type { TurnContext } from '../agents/attempt';
-import type { Failure } from '../agents/failure';
 import { ADAPTERS, type AgentName } from '../agents/registry';
 import { mayHaveWritten, runTurn, type TurnOutcome } from '../agents/turn';
 import { addUsage } from '../agents/usage';
+import type { Failure } from '../base/failure';
 import { findBackend } from '../config/backend';
 
 export interface AgentOutcome extends TurnOutcome {

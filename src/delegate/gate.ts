@@ -1,4 +1,4 @@
-import { unlessAborted } from '../process/timers';
+import { unlessAborted } from '../base/timers';
 
 interface Waiter {
   key: string | undefined;

@@ -1,13 +1,14 @@
 import type { TurnRequest } from '../agents/adapter';
 import type { TurnContext } from '../agents/attempt';
-import { abortFailure, type Failure, isFailure } from '../agents/failure';
 import { preflight } from '../agents/preflight';
 import { ADAPTERS, type AgentName } from '../agents/registry';
 import { refusedTurn } from '../agents/turn';
 import { addUsage } from '../agents/usage';
-import { describeCheck, type VerifyResult } from '../board/evidence';
+import { abortFailure, type Failure, isFailure } from '../base/failure';
+import type { Language } from '../base/vocabulary';
+import { describeVerify, type VerifyResult } from '../board/evidence';
 import { outOfScope, type Scope } from '../board/scope';
-import type { Config, Language } from '../config/schema';
+import type { Config } from '../config/schema';
 import { type AgentOutcome, askAgent } from './agent';
 import { Gate } from './gate';
 import { type Measurement, measured } from './measure';
@@ -73,7 +74,7 @@ async function workAndVerify(job: Job, context: TurnContext): Promise<JobResult>
     if (verify.passed) break;
     if (context.signal.aborted) return { ...result, failure: abortFailure(context.signal) };
     if (!canWrite || rounds >= job.maxFixRounds || result.outOfScope) break;
-    const prompt = renderPrompt(lang, 'messages/verify_failed', { text: fenced(describeCheck(command, verify)) });
+    const prompt = renderPrompt(lang, 'messages/verify_failed', { text: fenced(describeVerify(command, verify)) });
     const backend = result.fallback ?? request.backend;
     const model = result.fallback ? undefined : request.model;
     const fix = { ...request, prompt, backend, model, sessionId: result.sessionId, images: undefined };

@@ -1,9 +1,9 @@
 import { relative, sep } from 'node:path';
-import { type Failure, invalidInput } from '../agents/failure';
 import type { TurnOutcome } from '../agents/turn';
+import { type Failure, invalidInput } from '../base/failure';
+import type { Language } from '../base/vocabulary';
 import { type Finding, reviewSchema } from '../board/answers';
 import { extractJson } from '../board/json-block';
-import type { Language } from '../config/schema';
 import { type Git, GitError, gitLine, runGit, showPath } from '../workspace/git';
 import { gitSnapshot } from '../workspace/git-snapshot';
 import { boundedPatch, type Patch } from '../workspace/patch';

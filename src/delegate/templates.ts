@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageDir } from '../config/paths';
-import type { Language } from '../config/schema';
+import { packageDir } from '../base/package';
+import type { Language } from '../base/vocabulary';
 
 export type Values = Record<string, string | number | undefined>;
 

@@ -1,6 +1,6 @@
 import type { TurnContext } from '../agents/attempt';
 import { hostFreeEnvironment } from '../agents/environment';
-import { type Failure, invalidInput } from '../agents/failure';
+import { type Failure, invalidInput } from '../base/failure';
 import type { VerifyResult } from '../board/evidence';
 import type { Config } from '../config/schema';
 import { runShellCommand } from '../workspace/verify';

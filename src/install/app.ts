@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync }
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { packageDir, stateDir } from '../config/paths';
+import { packageDir } from '../base/package';
+import { stateDir } from '../config/paths';
 import { CLI_DIRS_VARIABLE } from '../process/locate';
 import type { Command } from '../process/windows';
 import type { Change, Outcome } from './files/change';

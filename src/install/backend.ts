@@ -1,10 +1,10 @@
 import { chmodSync, existsSync, statSync } from 'node:fs';
 import type * as z from 'zod';
+import { FailureError } from '../base/failure';
 import { DEFAULT_BASE_URL, DEFAULT_MODEL, resolveBackend } from '../config/backend';
 import { setCoderKeys } from '../config/edit';
 import { configFile } from '../config/paths';
 import { apiToken, baseUrl, type Config } from '../config/schema';
-import { UserError } from '../config/user-error';
 import type { Outcome } from './files/change';
 import { backUp, readIfPresent, writeFile } from './files/disk';
 import type { Ui } from './ui';
@@ -53,7 +53,7 @@ export async function chooseBackend(config: Config, ui: Ui): Promise<CoderKeys |
 function fromVariables(config: Config): CoderKeys | undefined {
   if (!process.env.CODER_API_TOKEN?.trim()) return undefined;
   const backend = resolveBackend({ ...config, coder: { ...config.coder, api_token: undefined } });
-  if ('error' in backend) throw new UserError(backend.error);
+  if ('error' in backend) throw new FailureError(backend.error);
   return { api_token: backend.token, base_url: backend.baseUrl, model: backend.model };
 }
 

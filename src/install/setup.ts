@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import { defaultConfig, loadConfig } from '../agents/config';
+import type { Language } from '../base/vocabulary';
 import { resolveBackend } from '../config/backend';
 import { configFile } from '../config/paths';
-import type { Language } from '../config/schema';
 import { findProgram } from '../process/locate';
 import { installApp, type ServerCommand, serverCommand, terminalCommand } from './app';
 import { chooseBackend, writeConfig } from './backend';

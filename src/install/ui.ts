@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import * as clack from '@clack/prompts';
-import { UserError } from '../config/user-error';
+import { FailureError } from '../base/failure';
 import type { Outcome } from './files/change';
 
 type Check = (text: string) => string | undefined;
@@ -47,7 +47,7 @@ export const terminalUi: Ui = {
 
 async function answer<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {
   const given = await question;
-  if (typeof given === 'symbol') throw new UserError('Setup was cancelled, and changed nothing.');
+  if (typeof given === 'symbol') throw new FailureError('Setup was cancelled, and changed nothing.');
   return given as Exclude<T, symbol>;
 }
 

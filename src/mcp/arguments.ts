@@ -1,4 +1,4 @@
-import { shorten } from '../agents/text';
+import { shorten } from '../base/text';
 import { describeIssues } from '../team/requests';
 import { inputSchema, type Tool } from './tool';
 

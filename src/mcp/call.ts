@@ -1,4 +1,4 @@
-import { invalidInput } from '../agents/failure';
+import { invalidInput } from '../base/failure';
 import { parseArguments } from './arguments';
 import { failureReply } from './reply';
 import type { CallContext, Reply } from './tool';

@@ -1,14 +1,14 @@
 import type { TurnRequest } from '../agents/adapter';
 import { loadConfig } from '../agents/config';
-import { type Failure, invalidInput, isFailure } from '../agents/failure';
 import { resolveFolder, resolveImage } from '../agents/paths';
 import type { AgentName } from '../agents/registry';
 import { refusedTurn } from '../agents/turn';
+import { type Failure, invalidInput, isFailure } from '../base/failure';
+import { withTimeLimit } from '../base/timers';
 import { parseScope } from '../board/scope';
 import type { Config } from '../config/schema';
 import { createRedactor } from '../config/secrets';
 import { checkJob, type Job, type JobResult } from '../delegate/job';
-import { withTimeLimit } from '../process/timers';
 import { Transcript } from '../store/run-files';
 import { runRecordedJob } from '../team/direct';
 import { newRunId } from '../team/project';

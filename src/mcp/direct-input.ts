@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { SANDBOX_LEVELS, type SandboxLevel } from '../config/schema';
+import { SANDBOX_LEVELS, type SandboxLevel } from '../base/vocabulary';
 import { cd, verify, word, writeScope } from '../team/requests';
 
 export const review = word.optional().describe('"uncommitted" or a git revision');

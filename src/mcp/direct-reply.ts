@@ -1,13 +1,13 @@
-import type { Failure } from '../agents/failure';
 import type { AgentName } from '../agents/registry';
-import { countLines, shorten } from '../agents/text';
 import type { TurnOutcome } from '../agents/turn';
-import type { SandboxLevel } from '../config/schema';
+import type { Failure } from '../base/failure';
+import { countLines, cutMiddle, firstThatFit, lastThatFit, shorten } from '../base/text';
+import type { SandboxLevel } from '../base/vocabulary';
+import { briefVerify } from '../board/evidence';
 import type { JobResult } from '../delegate/job';
 import { saveRunFile } from '../store/run-files';
-import { briefVerify, firstThatFit } from '../team/brief';
 import type { DirectArguments } from './direct-input';
-import { cutMiddle, fits, largestThatFits } from './fit';
+import { fits, largestThatFits } from './fit';
 import { failureReply } from './reply';
 import type { Reply } from './tool';
 
@@ -59,9 +59,9 @@ function evidence({ runId, warnings }: CallRecord, result: JobResult): object {
   const { changedFiles, outOfScope, verify, review, failure } = result;
   const whole = { changed_files: changedFiles, out_of_scope: outOfScope, findings: review?.findings };
   const shown = {
-    changed_files: firstThatFit(whole.changed_files, failure ? 1200 : 6000),
-    out_of_scope: firstThatFit(whole.out_of_scope, 600),
-    findings: firstThatFit(whole.findings, failure ? 600 : 8000),
+    changed_files: whole.changed_files && firstThatFit(whole.changed_files, failure ? 1200 : 6000),
+    out_of_scope: whole.out_of_scope && firstThatFit(whole.out_of_scope, 600),
+    findings: whole.findings && firstThatFit(whole.findings, failure ? 600 : 8000),
   };
   const cut = (Object.keys(whole) as (keyof typeof whole)[]).filter((key) => shown[key]?.length !== whole[key]?.length);
   const notice = cut.map((key) => `${key} shows ${shown[key]?.length} of ${whole[key]?.length}; see evidence_file.`);
@@ -79,11 +79,11 @@ function errorDetail(failure: Failure, args: DirectArguments, outcome: TurnOutco
   // Where the evidence failed, the CLI did not.
   const isCliFault = failure.kind !== 'verify_failed' && failure.kind !== 'scope_violation';
   if (!isCliFault) return { message: failure.message, suggestion: failure.suggestion };
-  const lastLines = firstThatFit(outcome.lastLines.toReversed(), linesChars)?.reverse();
+  const lastLines = lastThatFit(outcome.lastLines, linesChars);
   return {
     message: shorten(failure.message, 1000),
     exit_code: outcome.exitCode,
-    last_lines: lastLines?.length ? lastLines : undefined,
+    last_lines: lastLines.length > 0 ? lastLines : undefined,
     suggestion: failure.suggestion,
     idle_timeout_s: failure.kind === 'idle_timeout' ? args.timeout : undefined,
     max_duration_s: failure.kind === 'timeout' ? args.max_duration : undefined,

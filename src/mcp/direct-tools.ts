@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { mayUseShell } from '../agents/preflight';
 import { ADAPTERS, type AgentName } from '../agents/registry';
-import { boundedList } from '../board/bounded';
+import { boundedList } from '../base/bounded';
 import type { Config } from '../config/schema';
 import { word } from '../team/requests';
 import { callAgent, type Particulars } from './direct-call';

@@ -20,12 +20,3 @@ export function largestThatFits(most: number, build: (amount: number) => Reply):
   }
   return build(low);
 }
-
-/** Keeps the end too, where an answer has its conclusion. */
-export function cutMiddle(text: string, keptChars: number): string {
-  if (text.length <= keptChars) return text;
-  const tailChars = Math.floor(keptChars / 4);
-  const head = text.slice(0, keptChars - tailChars).replace(/[\ud800-\udbff]$/, '');
-  const tail = text.slice(text.length - tailChars).replace(/^[\udc00-\udfff]/, '');
-  return `${head}\n[… ${text.length - head.length - tail.length} characters cut …]\n${tail}`;
-}

@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import type { Failure } from '../agents/failure';
-import { shorten } from '../agents/text';
+import type { Failure } from '../base/failure';
+import { shorten } from '../base/text';
 import type { Reply } from './tool';
 
 /** The fields that every failure has. */

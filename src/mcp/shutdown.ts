@@ -1,5 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { within } from '../process/timers';
+import { within } from '../base/timers';
 
 /** Claude Code kills its server about 500 ms after SIGINT. */
 const KILL_AFTER_MS = 200;

@@ -1,10 +1,9 @@
 import type * as z from 'zod';
-import { UserError } from '../config/user-error';
+import { FailureError } from '../base/failure';
 import { act } from '../team/act';
 import { type HistoryFilter, readHistory } from '../team/history';
 import { listRuns } from '../team/listing';
 import { existingProject, findRun, type Project } from '../team/project';
-import { failureOf } from '../team/refusal';
 import { folderOf } from '../team/spec';
 import { dryRun, startRun } from '../team/start';
 import { viewRun } from '../team/view';
@@ -65,7 +64,7 @@ async function answering(tool: string, work: () => Promise<Reply>): Promise<Repl
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { ...failureReply(tool, failureOf(error)), duration: undefined, error_detail: undefined };
+    if (!(error instanceof FailureError)) throw error;
+    return { ...failureReply(tool, error.failure), duration: undefined, error_detail: undefined };
   }
 }

@@ -1,4 +1,4 @@
-import { shorten } from '../agents/text';
+import { shorten } from '../base/text';
 import type { Entry } from '../board/history';
 import { saveRunFile } from '../store/run-files';
 import type { RunSummary } from '../team/listing';

@@ -1,7 +1,7 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
-import { invalidInput } from '../agents/failure';
-import { LineSplitter, type OversizedLine } from '../process/lines';
+import { invalidInput } from '../base/failure';
+import { LineSplitter, type OversizedLine } from '../base/lines';
 import { failureReply, toolResult } from './reply';
 
 const MAX_REQUEST_BYTES = 32 * 1024 * 1024;

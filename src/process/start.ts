@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { v4 as uuid } from 'uuid';
-import { type LineHandlers, LineSplitter } from './lines';
+import { type LineHandlers, LineSplitter } from '../base/lines';
+import { within } from '../base/timers';
 import { findProcess } from './table';
-import { within } from './timers';
 import { MARK_VARIABLE, type StopSignal, stopTree, type TreeRoot } from './tree';
 import type { Command, Environment } from './windows';
 

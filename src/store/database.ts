@@ -2,7 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Driver from 'libsql';
 import * as z from 'zod';
-import { UserError } from '../config/user-error';
+import { FailureError } from '../base/failure';
 import { MIGRATIONS } from './schema';
 
 const BUSY_TIMEOUT_MS = 10_000;
@@ -10,7 +10,11 @@ const BUSY_TIMEOUT_MS = 10_000;
 type Value = string | number | null;
 
 /** The store cannot be used. The message says why, and what to do. */
-export class StoreError extends UserError {}
+export class StoreError extends FailureError {
+  constructor(message: string) {
+    super({ kind: 'config_error', message });
+  }
+}
 
 /** One SQLite file, in plain SQL, so that `node:sqlite` can replace the driver. */
 export class Database {

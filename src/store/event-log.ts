@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { FailureError } from '../base/failure';
 import { type BoardEvent, eventSchema, type LoggedEvent } from '../board/events';
 import { apply, fold, newRun } from '../board/reduce';
 import { refusalOf } from '../board/rules';
 import { type Run, tasksOf } from '../board/run';
 import type { RunSpec } from '../board/spec';
-import { UserError } from '../config/user-error';
 import type { Database } from './database';
 
 const MAX_CACHED_RUNS = 50;
@@ -13,9 +13,6 @@ const GOAL_CHARS = 2000;
 export const eventRow = z
   .object({ seq: z.number(), at: z.number(), body: z.string() })
   .transform(({ seq, at, body }): LoggedEvent => ({ seq, atMs: at, event: eventSchema.parse(JSON.parse(body)) }));
-
-/** The board's rules forbid an event. Nothing was written. */
-export class Refusal extends UserError {}
 
 /** A project's runs, as an append-only log. Every event passes the board's rules on its way in. */
 export class EventLog {
@@ -73,12 +70,12 @@ export class EventLog {
   append(runId: string, events: BoardEvent[]): Run {
     return this.transaction(() => {
       const run = this.load(runId);
-      if (!run) throw new Refusal(`There is no run ${runId}.`);
+      if (!run) throw new FailureError(`There is no run ${runId}.`);
       for (const given of events) {
         // What is folded now must be what a later process reads.
         const event = eventSchema.parse(JSON.parse(JSON.stringify(given)));
         const refusal = refusalOf(run, event);
-        if (refusal) throw new Refusal(refusal);
+        if (refusal) throw new FailureError(refusal);
         const logged = { seq: run.revision + 1, atMs: Date.now(), event };
         this.insert(runId, logged);
         this.countCall(run, logged);

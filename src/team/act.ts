@@ -1,8 +1,8 @@
+import { FailureError, throwIf } from '../base/failure';
 import type { BoardEvent } from '../board/events';
 import { type Run, spanInUsersTree } from '../board/run';
 import { MAIN_TASK } from '../board/spec';
 import type { Config } from '../config/schema';
-import { UserError } from '../config/user-error';
 import { usersWorkspace } from '../delegate/measure';
 import { nextCommits } from '../workflows';
 import { type Decision, decide, staleness } from '../workflows/decide';
@@ -11,7 +11,7 @@ import { diffTrees } from '../workspace/trees';
 import { checkTasks } from './agents';
 import { ensureSupervisor, liveOwner, statusOf } from './ownership';
 import { loadRun, type Project } from './project';
-import { configForLead, throwIf } from './refusal';
+import { configForLead } from './refusal';
 import { capsFrom } from './spec';
 import { warningEvents } from './steps/context';
 import { storable } from './storable';
@@ -22,7 +22,7 @@ import { waitForLead } from './wait';
 const CANCEL_MS = { own: 10_000, forced: 60_000 };
 
 /** The run has moved on since the lead looked at it. */
-export class StaleDecision extends UserError {}
+export class StaleDecision extends FailureError {}
 
 /** Carries out a decision of the lead's, from a tool, a command or the dashboard. A refusal throws, and changes nothing. */
 export async function act(project: Project, runId: string, given: Decision): Promise<void> {
@@ -48,14 +48,14 @@ function current(project: Project, runId: string, decision: Decision): Run {
   const stale = staleness(run, decision);
   if (stale) throw new StaleDecision(stale);
   if (run.spec.mode === 'direct' && statusOf(project, runId) === 'running') {
-    throw new UserError('That call is still running. Stop it in the window that made it.');
+    throw new FailureError('That call is still running. Stop it in the window that made it.');
   }
   return run;
 }
 
 function eventsFor(run: Run, decision: Decision, config: Config): BoardEvent[] {
   const events = decide(run, decision, capsFrom(config));
-  if ('error' in events) throw new UserError(events.error);
+  if ('error' in events) throw new FailureError(events.error);
   throwIf(
     checkTasks(
       events.flatMap((event) => (event.type === 'tasks_planned' ? event.tasks : [])),

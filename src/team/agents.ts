@@ -1,7 +1,7 @@
 import type { TurnRequest } from '../agents/adapter';
-import { type Failure, invalidInput, isFailure } from '../agents/failure';
 import { mayUseShell, preflight } from '../agents/preflight';
 import { ADAPTERS, type AgentName } from '../agents/registry';
+import { type Failure, invalidInput, isFailure } from '../base/failure';
 import { type TaskSpec, writes } from '../board/spec';
 import { findBackend } from '../config/backend';
 import type { Config } from '../config/schema';

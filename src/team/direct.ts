@@ -1,11 +1,11 @@
 import type { TurnContext } from '../agents/attempt';
-import { shorten } from '../agents/text';
+import { FailureError } from '../base/failure';
+import { shorten } from '../base/text';
 import type { BoardEvent } from '../board/events';
+import { MAX_STORED_CHARS } from '../board/events';
 import { MAIN_TASK, type RunSpec, type TaskSpec } from '../board/spec';
-import { UserError } from '../config/user-error';
 import { type Job, type JobResult, runJob } from '../delegate/job';
 import { identify } from '../process/identity';
-import { MAX_STORED_CHARS } from './brief';
 import { recordLive } from './live';
 import { openProject, type Project } from './project';
 
@@ -18,7 +18,7 @@ export async function runRecordedJob(job: Job, context: TurnContext): Promise<Jo
     try {
       if (!fault) write(openProject(job.request.cwd));
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
+      if (!(error instanceof FailureError)) throw error;
       fault = `This call was not recorded, and cannot be undone. ${error.message}`;
     }
   }

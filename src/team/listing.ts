@@ -1,4 +1,4 @@
-import { shorten } from '../agents/text';
+import { shorten } from '../base/text';
 import { type RunFilter, type RunRow, selectRuns } from '../store/queries';
 import { type Status, statusOf } from './ownership';
 import type { Project } from './project';

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { packageDir } from '../base/package';
 import type { Run } from '../board/run';
-import { packageDir, stateDir } from '../config/paths';
+import { stateDir } from '../config/paths';
 import { startDetached } from '../process/detach';
 import { identify, isRunning } from '../process/identity';
 import { needsSupervisor, openStatus } from '../workflows';

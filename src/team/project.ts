@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { v4 as uuid } from 'uuid';
+import { FailureError } from '../base/failure';
 import type { Run } from '../board/run';
 import { projectDir, projectRoot, projectsDir } from '../config/project';
 import { Database, StoreError } from '../store/database';
-import { EventLog, Refusal } from '../store/event-log';
+import { EventLog } from '../store/event-log';
 import { Owners } from '../store/owners';
 import { selectRoot } from '../store/queries';
 import { openStatus } from '../workflows';
@@ -56,13 +57,13 @@ export function findRun(cwd: string, runId: string): { project: Project; run: Ru
   const has = (candidate: Project | undefined): boolean => candidate?.log.load(runId) !== undefined;
   const near = existingProject(cwd);
   const project = has(near) ? near : allProjects().find(has);
-  if (!project) throw new Refusal(`There is no run ${runId.slice(0, 40)}. List the runs with status.`);
+  if (!project) throw new FailureError(`There is no run ${runId.slice(0, 40)}. List the runs with status.`);
   return { project, run: loadRun(project, runId) };
 }
 
 export function loadRun({ log }: Project, runId: string): Run {
   const run = log.load(runId);
-  if (!run) throw new Refusal(`There is no run ${runId}.`);
+  if (!run) throw new FailureError(`There is no run ${runId}.`);
   return run;
 }
 

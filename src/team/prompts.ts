@@ -1,26 +1,19 @@
-import { shorten } from '../agents/text';
+import { lastThatFit, shorten } from '../base/text';
 import type { Position } from '../board/answers';
 import type { Message, Plan } from '../board/events';
 import { toTaskInput } from '../board/plan';
 import { type Run, type Task, tasksOf } from '../board/run';
 import { writes } from '../board/spec';
 import { bullets, fenced, renderPrompt, type Values } from '../delegate/templates';
-import { firstThatFit } from './brief';
 
 /** However long a run grows, this much of its past goes into one prompt. The newest is kept. */
 const BOUNDS = { notes: 8000, decisions: 4000, dependencies: 12_000 };
 const ENDINGS = { work: 'handoff', debate: 'position', coordinate: 'summary', plan: 'tasks' };
 
-const newest = (items: string[], maxChars: number): string =>
-  bullets(
-    firstThatFit(
-      items
-        .slice(-200)
-        .reverse()
-        .map((item) => shorten(item, maxChars / 2)),
-      maxChars,
-    )?.reverse(),
-  );
+function newest(items: string[], maxChars: number): string {
+  const recent = items.slice(-200).map((item) => shorten(item, maxChars / 2));
+  return bullets(lastThatFit(recent, maxChars));
+}
 
 /** What a task's agent is told next: all of it at first, and after that only what is new. */
 export function workerPrompt(run: Run, task: Task): string {

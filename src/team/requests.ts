@@ -1,13 +1,11 @@
 // What a lead may ask, from a tool, a command or the dashboard.
+
 import * as z from 'zod';
-import { boundedList } from '../board/bounded';
+import { boundedList } from '../base/bounded';
+import { FailureError } from '../base/failure';
+import { INTENTS, LANGUAGES, LEAD_ACTIONS, TEAM_MODES } from '../base/vocabulary';
 import { ACTORS } from '../board/events';
-import { TEAM_MODES } from '../board/modes';
 import { MAX_TEXT_CHARS, planSchema, taskName } from '../board/plan';
-import { INTENTS } from '../board/spec';
-import { LANGUAGES } from '../config/schema';
-import { UserError } from '../config/user-error';
-import { LEAD_ACTIONS } from '../workflows/action';
 
 const MAX_ROLES = 8;
 
@@ -73,9 +71,9 @@ export function describeIssues({ issues }: z.ZodError): string {
   return sentences.join(' ');
 }
 
-/** Throws a `UserError` that names what is wrong. */
+/** Throws a `FailureError` that names what is wrong. */
 export function parseRequest<T>(schema: z.ZodType<T>, value: unknown): T {
   const parsed = schema.safeParse(value, { reportInput: true });
-  if (!parsed.success) throw new UserError(describeIssues(parsed.error));
+  if (!parsed.success) throw new FailureError(describeIssues(parsed.error));
   return parsed.data;
 }

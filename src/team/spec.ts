@@ -1,13 +1,13 @@
 import { resolveFolder } from '../agents/paths';
+import { FailureError } from '../base/failure';
+import type { Language } from '../base/vocabulary';
 import { checkPlan } from '../board/plan';
 import { parseScope } from '../board/scope';
 import type { Caps, RunSpec } from '../board/spec';
 import { resolveBackend } from '../config/backend';
-import type { Config, Language } from '../config/schema';
-import { UserError } from '../config/user-error';
+import type { Config } from '../config/schema';
 import { renderPrompt } from '../delegate/templates';
 import { MODES } from '../workflows';
-import { TeamError } from './refusal';
 import type { StartRequest } from './requests';
 
 const DEFAULT_ROLES = ['architect', 'critic', 'pragmatist'];
@@ -25,7 +25,7 @@ export function capsFrom({ team, limits }: Config): Caps {
 
 export function folderOf(cd: string): string {
   const cwd = resolveFolder(cd);
-  if (typeof cwd !== 'string') throw new TeamError(cwd);
+  if (typeof cwd !== 'string') throw new FailureError(cwd);
   return cwd;
 }
 
@@ -33,10 +33,10 @@ export function folderOf(cd: string): string {
 export function toRunSpec(request: StartRequest, config: Config): RunSpec {
   const { goal, mode: name, tasks, roles, rounds } = request;
   const mode = MODES[name];
-  if (tasks?.length && !mode.tasks) throw new UserError(`Mode ${name} takes no tasks. Use parallel or max.`);
+  if (tasks?.length && !mode.tasks) throw new FailureError(`Mode ${name} takes no tasks. Use parallel or max.`);
   if (!tasks?.length && mode.tasks === 'required')
-    throw new UserError(`Mode ${name} needs tasks. For one task, use serial.`);
-  if (roles?.length && !mode.roles) throw new UserError(`Mode ${name} takes no roles. Use arena.`);
+    throw new FailureError(`Mode ${name} needs tasks. For one task, use serial.`);
+  if (roles?.length && !mode.roles) throw new FailureError(`Mode ${name} takes no roles. Use arena.`);
 
   const cwd = folderOf(request.cd);
   const lang = request.lang ?? config.team.lang;
@@ -52,14 +52,14 @@ export function toRunSpec(request: StartRequest, config: Config): RunSpec {
   };
   if (!tasks?.length) return spec;
   const plan = checkPlan(tasks, spec);
-  if ('error' in plan) throw new UserError(plan.error);
+  if ('error' in plan) throw new FailureError(plan.error);
   return { ...spec, plan };
 }
 
 function toDefaults(request: StartRequest, config: Config, cwd: string): RunSpec['defaults'] {
   const { intent = 'implement', verify } = request;
   const parsed = parseScope(request.write_scope, cwd, request.cd);
-  if ('error' in parsed) throw new UserError(parsed.error);
+  if ('error' in parsed) throw new FailureError(parsed.error);
   const agent = request.worker || config.team.worker || ('error' in resolveBackend(config) ? 'codex' : 'coder');
   // Research has no diff, so it is reviewed only on request.
   const usual = intent === 'research' ? 'none' : config.team.reviewer || (agent === 'codex' ? 'none' : 'codex');
@@ -75,9 +75,9 @@ function toDefaults(request: StartRequest, config: Config, cwd: string): RunSpec
 
 function toRoles(given: StartRequest['roles'], lang: Language): RunSpec['roles'] {
   const roles = given?.length ? given : DEFAULT_ROLES.map((name) => ({ name, brief: undefined, agent: undefined }));
-  if (roles.length < 2) throw new UserError('A debate takes at least two roles.');
+  if (roles.length < 2) throw new FailureError('A debate takes at least two roles.');
   if (new Set(roles.map(({ name }) => name)).size < roles.length)
-    throw new UserError('Give each role a name of its own.');
+    throw new FailureError('Give each role a name of its own.');
   return roles.map(({ name, brief, agent }) => ({
     name,
     brief: brief || (DEFAULT_ROLES.includes(name) ? renderPrompt(lang, `roles/${name}`) : ''),

@@ -1,9 +1,9 @@
+import { FailureError, throwIf } from '../base/failure';
 import type { BoardEvent } from '../board/events';
 import { apply, newRun } from '../board/reduce';
 import { type Run, tasksOf } from '../board/run';
 import type { TaskSpec } from '../board/spec';
 import type { Config } from '../config/schema';
-import { UserError } from '../config/user-error';
 import { reviewPrompt } from '../delegate/review';
 import { checkVerify } from '../delegate/verify';
 import { nextCommits } from '../workflows';
@@ -13,7 +13,7 @@ import { checkTasks } from './agents';
 import { ensureSupervisor } from './ownership';
 import { newRunId, openProject, type Project } from './project';
 import { reviewBrief, workerPrompt } from './prompts';
-import { configForLead, TeamError, throwIf } from './refusal';
+import { configForLead } from './refusal';
 import type { StartRequest } from './requests';
 import { toRunSpec } from './spec';
 import { warningEvents } from './steps/context';
@@ -44,7 +44,7 @@ export async function dryRun(request: StartRequest): Promise<{ prompts: Prompt[]
   const { run } = draftRun(request, config);
   await preflight(run, config).catch((error: unknown) => {
     // A missing CLI or key need not keep anyone from reading the prompts.
-    if (!(error instanceof TeamError) || error.failure.kind === 'invalid_input') throw error;
+    if (!(error instanceof FailureError) || error.failure.kind === 'invalid_input') throw error;
     warnings.push(`The run would be refused: ${error.message}`);
   });
   const prompts = tasksOf(run).flatMap((task): Prompt[] => {
@@ -76,10 +76,11 @@ async function preflight(run: Run, config: Config): Promise<void> {
     isolated && plan.length === 0 ? [{ id: '', kind: 'work', goal: '', dependsOn: [], ...defaults }] : plan;
   if (isolated) {
     const repo = await findRepo(cwd);
-    if ('reason' in repo) throw new UserError(`Mode ${mode} needs git worktrees, but ${repo.reason}. Use mode serial.`);
+    if ('reason' in repo)
+      throw new FailureError(`Mode ${mode} needs git worktrees, but ${repo.reason}. Use mode serial.`);
     const version = /\d+\.\d+/.exec(await gitLine(repo.git, ['version']))?.[0] ?? '';
     if (version.localeCompare('2.38', 'en', { numeric: true }) < 0) {
-      throw new UserError(
+      throw new FailureError(
         `Mode ${mode} needs git 2.38 or later, and this is ${version}. Upgrade it, or use mode serial.`,
       );
     }

@@ -1,6 +1,6 @@
+import { FailureError } from '../base/failure';
 import type { Config } from '../config/schema';
 import { createRedactor } from '../config/secrets';
-import { UserError } from '../config/user-error';
 
 const PROSE_FIELDS = ['goal', 'text', 'brief'];
 
@@ -10,7 +10,7 @@ export function storable<Request>(request: Request, config: Config): Request {
   const json = JSON.stringify(request, (field, value: unknown) => {
     if (typeof value !== 'string') return value;
     if (field === 'verify' && redact(value) !== value) {
-      throw new UserError('verify holds a token, and would be stored. Have it read the token from a file.');
+      throw new FailureError('verify holds a token, and would be stored. Have it read the token from a file.');
     }
     return PROSE_FIELDS.includes(field) ? redact(value) : value;
   });

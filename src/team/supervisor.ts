@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loadConfig } from '../agents/config';
+import { withTimeLimit } from '../base/timers';
 import type { BoardEvent, Step } from '../board/events';
 import type { Run } from '../board/run';
 import { createRedactor } from '../config/secrets';
-import { withTimeLimit } from '../process/timers';
 import { Transcript } from '../store/run-files';
 import { needsSupervisor, nextActions } from '../workflows';
 import { isWork } from '../workflows/action';

@@ -1,6 +1,6 @@
+import { FailureError } from '../base/failure';
 import type { BoardEvent } from '../board/events';
 import { type Run, spanInUsersTree } from '../board/run';
-import { UserError } from '../config/user-error';
 import { usersWorkspace } from '../delegate/measure';
 import { GitError, showPath } from '../workspace/git';
 import { undoSpan } from '../workspace/undo';
@@ -11,20 +11,20 @@ import { loadRun, type Project } from './project';
 export async function undoRun(project: Project, run: Run): Promise<void> {
   const runId = run.id;
   const span = spanInUsersTree(run);
-  if (run.undoneAt) throw new UserError(`The run is undone already. What that removed is at ${run.undoneAt}.`);
+  if (run.undoneAt) throw new FailureError(`The run is undone already. What that removed is at ${run.undoneAt}.`);
   if (run.busy.steps > 0 || liveOwner(project, runId))
-    throw new UserError('The run has a step under way. Cancel it, and then undo.');
+    throw new FailureError('The run has a step under way. Cancel it, and then undo.');
   if (!span || (span.before === span.after && span.modes.length === 0)) {
-    throw new UserError('There is nothing to undo: no change to your tree was measured for this run.');
+    throw new FailureError('There is nothing to undo: no change to your tree was measured for this run.');
   }
   const result = await usersWorkspace(run.spec.cwd)
     .then((workspace) => undoSpan(workspace, runId, span))
     .catch((error: unknown) => {
-      throw error instanceof GitError ? new UserError(`Nothing was undone: ${error.message}.`) : error;
+      throw error instanceof GitError ? new FailureError(`Nothing was undone: ${error.message}.`) : error;
     });
   if ('conflicts' in result) {
     const paths = result.conflicts.slice(0, 20).map(showPath).join(', ');
-    throw new UserError(
+    throw new FailureError(
       `Nothing was undone, because later edits conflict in: ${paths}. Take those back first, or edit by hand.`,
     );
   }

@@ -1,15 +1,16 @@
 // A run as the lead reads it: the current state only.
+
+import type { LeadAction } from '../base/vocabulary';
 import type { Finding, Handoff } from '../board/answers';
 import type { Party, State } from '../board/events';
 import type { ChangedFile, Usage, VerifyResult } from '../board/evidence';
+import { briefVerify } from '../board/evidence';
 import { type Run, spanInUsersTree, type Task } from '../board/run';
 import { writes } from '../board/spec';
 import { modeOf } from '../workflows';
-import type { LeadAction } from '../workflows/action';
 import { allowedActions } from '../workflows/decide';
 import { strayFiles } from '../workflows/task';
 import { refName } from '../workspace/repo';
-import { briefVerify } from './brief';
 import { type Status, statusOf } from './ownership';
 import { loadRun, type Project } from './project';
 

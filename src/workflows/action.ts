@@ -1,15 +1,16 @@
+import type { LeadAction } from '../base/vocabulary';
 import type { BoardEvent, Step } from '../board/events';
 import type { Run } from '../board/run';
 
-export const LEAD_ACTIONS = ['answer', 'plan', 'approve', 'revise', 'note', 'resume', 'cancel', 'undo'] as const;
-export type LeadAction = (typeof LEAD_ACTIONS)[number];
+/** `await_lead` needs the lead; `offer` only allows. Together they are all that the lead may decide now. */
+export interface Opening {
+  type: 'await_lead' | 'offer';
+  next: LeadAction[];
+  task?: string;
+}
 
 /** What should happen next. Without a task, an action is about the whole run. */
-export type Action =
-  | { type: 'commit'; events: BoardEvent[] }
-  | { type: 'step'; step: Step; task?: string }
-  /** `await_lead` needs the lead; `offer` only allows. Together they are all that the lead may decide now. */
-  | { type: 'await_lead' | 'offer'; next: LeadAction[]; task?: string };
+export type Action = { type: 'commit'; events: BoardEvent[] } | { type: 'step'; step: Step; task?: string } | Opening;
 
 /** Pure: the same run always gives the same actions, so starting and resuming are one thing. */
 export type Workflow = (run: Run) => Action[];
@@ -20,3 +21,5 @@ export const offer = (next: LeadAction[], task?: string): Action => ({ type: 'of
 
 export const isWork = (action: Action): action is Extract<Action, { type: 'commit' | 'step' }> =>
   action.type === 'commit' || action.type === 'step';
+
+export const isOpening = (action: Action): action is Opening => !isWork(action);

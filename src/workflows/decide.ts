@@ -1,10 +1,11 @@
+import { LEAD_ACTIONS, type LeadAction } from '../base/vocabulary';
 import type { BoardEvent, Party, State } from '../board/events';
 import { checkPlan, type TaskInput, toTaskInput } from '../board/plan';
 import { whoseTurn } from '../board/rules';
 import { type Run, type Task, tasksOf } from '../board/run';
 import type { Caps } from '../board/spec';
 import { nextActions } from '.';
-import { isWork, LEAD_ACTIONS, type LeadAction } from './action';
+import { isOpening, type Opening } from './action';
 
 export interface Decision {
   action: LeadAction;
@@ -17,8 +18,9 @@ export interface Decision {
 export type Decided = BoardEvent[] | { error: string };
 
 const actor = 'lead';
+const NEED_TEXT: LeadAction[] = ['note', 'answer', 'revise'];
 
-export const openings = (run: Run) => nextActions(run).flatMap((action) => (isWork(action) ? [] : action));
+export const openings = (run: Run): Opening[] => nextActions(run).filter(isOpening);
 
 /** What the lead may do now. Notes and undo are left unsaid, since an open run always takes them. */
 export function allowedActions(run: Run): LeadAction[] {
@@ -40,36 +42,41 @@ export function decide(run: Run, decision: Decision, caps: Caps): Decided {
   if (run.closed) return { error: `The run is ${run.closed}, so it takes no ${action}.` };
   if (id !== undefined && !run.tasks.has(id)) return { error: `There is no task ${id} in this run.` };
   if (action === 'cancel') return [{ type: 'closed', actor, status: 'cancelled', reason: text || undefined }];
-  if (!text && /note|answer|revise/.test(action)) return { error: `${action} needs text.` };
+  if (!text && NEED_TEXT.includes(action)) return { error: `${action} needs text.` };
   if (action === 'note') return [{ type: 'message', actor, kind: 'note', text }];
 
-  // To a worker that is waiting, a revision is just an answer.
-  const open = openings(run).filter(
-    ({ next }) => next.includes(action) || (action === 'revise' && next.includes('answer')),
-  );
-  const isForRun = open.some(({ task }) => task === undefined);
-  const tasks = open.flatMap(({ task }) => (task !== undefined && (id ?? task) === task && run.tasks.get(task)) || []);
-  if (action === 'plan' && (isForRun || tasks.length > 0)) return plan(run, decision);
-  if (action === 'resume' && (isForRun || tasks.length > 0))
-    return [{ type: 'renewed', actor, caps }, ...tasks.flatMap(unblock)];
-  if (action === 'approve' && isForRun && (id === undefined || tasksOf(run, 'work').length === 1))
-    return [{ type: 'approved', actor }];
+  const { isOpenForRun, tasks } = whereOpen(run, decision);
+  if (!isOpenForRun && tasks.length === 0) return refusal(run, decision);
+  if (action === 'plan') return plan(run, decision);
+  if (action === 'resume') return [{ type: 'renewed', actor, caps }, ...tasks.flatMap(unblock)];
+  const meansRun = id === undefined || tasksOf(run, 'work').length === 1;
+  if (action === 'approve' && isOpenForRun && meansRun) return [{ type: 'approved', actor }];
 
   const [task, ...others] = tasks;
   if (!task) return refusal(run, decision);
-  if (others.length > 0)
-    return {
-      error: `Say which task: ${tasks
-        .slice(0, 20)
-        .map(({ spec }) => spec.id)
-        .join(', ')}.`,
-    };
-  if (action === 'answer' || action === 'revise')
-    return instruct(task, task.block?.cause === 'question' ? 'answer' : 'revise', text);
+  if (others.length === 0) return decideTask(run, task, decision);
+  const ids = tasks.slice(0, 20).map(({ spec }) => spec.id);
+  return { error: `Say which task: ${ids.join(', ')}.` };
+}
+
+/** Whether the action is open for the run as a whole, and for which of the tasks that the lead may mean. */
+function whereOpen(run: Run, { action, task: named }: Decision): { isOpenForRun: boolean; tasks: Task[] } {
+  // To a worker that is waiting, a revision is just an answer.
+  const synonyms: LeadAction[] = action === 'revise' ? ['revise', 'answer'] : [action];
+  const matching = openings(run).filter(({ next }) => next.some((allowed) => synonyms.includes(allowed)));
+  const openIds = new Set(matching.map(({ task }) => task));
+  const meant = tasksOf(run).filter(({ spec }) => named === undefined || spec.id === named);
+  return { isOpenForRun: openIds.has(undefined), tasks: meant.filter(({ spec }) => openIds.has(spec.id)) };
+}
+
+function decideTask(run: Run, task: Task, decision: Decision): Decided {
+  const { action, text = '', task: named } = decision;
+  if (action !== 'approve') return instruct(task, task.block?.cause === 'question' ? 'answer' : 'revise', text);
   if (task.spec.kind === 'plan') return fixPlan(run, task, decision);
-  if (id === undefined)
+  if (named === undefined) {
     return { error: `Task ${task.spec.id} has not passed. To accept it all the same, name it as the task.` };
-  return [...toReview(task, 'reviewer'), { type: 'waived', actor, task: id }];
+  }
+  return [...toReview(task, 'reviewer'), { type: 'waived', actor, task: named }];
 }
 
 function refusal(run: Run, { action, task: id }: Decision): { error: string } {

@@ -1,5 +1,5 @@
+import type { TeamMode } from '../base/vocabulary';
 import type { BoardEvent } from '../board/events';
-import type { TeamMode } from '../board/modes';
 import type { Run } from '../board/run';
 import { type Action, isWork, type Workflow } from './action';
 import { arena, arenaReport } from './arena';

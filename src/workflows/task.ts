@@ -1,7 +1,7 @@
 // The life of one task, which every mode shares.
 import type { Finding } from '../board/answers';
 import type { BoardEvent, Message, Step } from '../board/events';
-import { describeCheck } from '../board/evidence';
+import { describeVerify } from '../board/evidence';
 import type { Run, Task } from '../board/run';
 import { outOfScope } from '../board/scope';
 import { writes } from '../board/spec';
@@ -39,7 +39,7 @@ function check({ caps }: Run, task: Task, allowance: Allowance): Action | undefi
   if (spec.verify && !verify) return { type: 'step', step: 'verify', task: spec.id };
   if (spec.verify && verify?.passed === false) {
     if (rounds.failedChecks < limit && writes(spec))
-      return sendBack(task, 'verify_failed', describeCheck(spec.verify, verify));
+      return sendBack(task, 'verify_failed', describeVerify(spec.verify, verify));
     return block(
       task,
       'verify_failed',

@@ -1,3 +1,4 @@
+import { FailureError } from '../base/failure';
 import { capture } from '../process/capture';
 import { locate } from '../process/locate';
 import type { Environment } from '../process/windows';
@@ -31,7 +32,11 @@ const IDENTITY = {
 };
 
 /** Git could not do something. The message is git's own. */
-export class GitError extends Error {}
+export class GitError extends FailureError {
+  constructor(message: string) {
+    super({ kind: 'subprocess_error', message });
+  }
+}
 
 /** A way to call git: in a folder, with some variables. */
 export interface Git {

@@ -1,10 +1,12 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { constants, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { type BytePath, joinNul, runGit, showPath, splitNul } from './git';
 import { withTempPath } from './repo';
 import { lstat } from './scan';
 import { isIgnoreFile, type Snapshot, type Workspace } from './snapshot';
 import { diffTrees, mergeTrees, revertInTree, type TreeChange } from './trees';
+
+const EXECUTABLE = '100755';
 
 export interface ChangedFile {
   path: string;
@@ -46,28 +48,59 @@ export async function endTurn(workspace: Workspace, span: Span, start?: Snapshot
   const after = await revertInTree(workspace.git, end.tree, revealed);
   if (!start) return { ...span, after };
 
-  const changeAt = new Map(changes.map((change) => [change.path, change]));
-  const modes = new Map(span.modes.map((entry) => [entry.path, entry]));
+  const turn = {
+    root: workspace.repo.root,
+    start,
+    end,
+    changeAt: new Map(changes.map((change) => [change.path, change])),
+  };
+  return {
+    before: span.before,
+    after,
+    modes: modesAfter(turn, span.modes),
+    uncopied: uncopiedAfter(turn, span.uncopied),
+  };
+}
+
+interface Turn {
+  root: string;
+  start: Snapshot;
+  end: Snapshot;
+  changeAt: Map<BytePath, TreeChange>;
+}
+
+function modesAfter({ root, start, end, changeAt }: Turn, earlier: Span['modes']): Span['modes'] {
+  const modes = new Map(earlier.map((entry) => [entry.path, entry]));
   for (const path of new Set([...start.modes.keys(), ...end.modes.keys()])) {
     const change = changeAt.get(path);
-    const [was, is] = [start.modes.get(path), end.modes.get(path)];
-    if (change ? change.status === 'added' : was === is || !lstat(workspace.repo.root, path)) continue;
-    const plain = (gitMode?: string): number =>
-      (gitMode ? gitMode === '100755' : (was ?? is ?? 0) & 0o100) ? 0o755 : 0o644;
+    const [oddBefore, oddAfter] = [start.modes.get(path), end.modes.get(path)];
+    const wasRewritten = change !== undefined && change.status !== 'added';
+    const wasOnlyChmodded = change === undefined && oddBefore !== oddAfter && lstat(root, path) !== undefined;
+    if (!wasRewritten && !wasOnlyChmodded) continue;
+    // Where git saw no change, both sides have the same executable bit.
+    const isExecutable = ((oddBefore ?? oddAfter ?? 0) & constants.S_IXUSR) !== 0;
+    const plainBefore = plainMode(change ? change.from.mode === EXECUTABLE : isExecutable);
+    const plainAfter = plainMode(change ? change.to.mode === EXECUTABLE : isExecutable);
     modes.set(path, {
       path,
-      before: modes.get(path)?.before ?? was ?? plain(change?.from.mode),
-      after: is ?? plain(change?.to.mode),
+      before: modes.get(path)?.before ?? oddBefore ?? plainBefore,
+      after: oddAfter ?? plainAfter,
     });
   }
-  const uncopied = new Map(span.uncopied.map((entry) => [entry.path, entry]));
+  return [...modes.values()];
+}
+
+const plainMode = (isExecutable: boolean): number => (isExecutable ? 0o755 : 0o644);
+
+function uncopiedAfter({ root, start, end, changeAt }: Turn, earlier: Span['uncopied']): Span['uncopied'] {
+  const uncopied = new Map(earlier.map((entry) => [entry.path, entry]));
   for (const path of Object.keys({ ...start.skipped, ...end.skipped })) {
     if (start.skipped[path] === end.skipped[path]) continue;
     const existed = path in start.skipped || changeAt.has(path);
-    const exists = lstat(workspace.repo.root, path) !== undefined;
-    uncopied.set(path, { path, status: existed ? (exists ? 'modified' : 'deleted') : 'added' });
+    if (!existed) uncopied.set(path, { path, status: 'added' });
+    else uncopied.set(path, { path, status: lstat(root, path) ? 'modified' : 'deleted' });
   }
-  return { before: span.before, after, modes: [...modes.values()], uncopied: [...uncopied.values()] };
+  return [...uncopied.values()];
 }
 
 /** Files that were there all along, and show only because the turn changed an ignore rule. Undo must not delete them. */

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { LineHandlers } from '../process/lines';
+import type { LineHandlers } from '../base/lines';
+import { unlessAborted } from '../base/timers';
 import { startProcess } from '../process/start';
-import { unlessAborted } from '../process/timers';
 import type { StopSignal, TreeRoot } from '../process/tree';
 import type { Environment } from '../process/windows';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { FailureError } from '../../src/base/failure';
 import { ACTORS, STATES } from '../../src/board/events';
 import { fold } from '../../src/board/reduce';
-import { Refusal } from '../../src/store/event-log';
 import { handoffOf, newLog, runSpec, taskSpec } from '../support/board';
 import { seeded } from '../support/random';
 
@@ -62,7 +62,7 @@ test('no illegal transition or write gets through, and folding the log gives the
       try {
         log.append(id, [event]);
       } catch (error) {
-        expect(error).toBeInstanceOf(Refusal);
+        expect(error).toBeInstanceOf(FailureError);
         expect(log.load(id).revision).toBe(revision);
         continue;
       }

@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/agents/config';
-import { ERROR_KINDS } from '../../src/agents/failure';
+import { ERROR_KINDS } from '../../src/base/failure';
 import { openDashboard } from '../support/dashboard';
 import { inOrder, shell, verdict } from '../support/scripts';
 import { newServer, newWorld } from '../support/setup';

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { ERROR_KINDS } from '../../src/agents/failure';
+import { ERROR_KINDS } from '../../src/base/failure';
 import { CLAUDE, runLead, useTool } from '../support/lead';
 import { inOrder } from '../support/scripts';
 import { newWorld } from '../support/setup';

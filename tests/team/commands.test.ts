@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { INTENTS } from '../../src/board/spec';
+import { INTENTS } from '../../src/base/vocabulary';
 import { goalIn, handoff, inOrder, shell, verdict, worker } from '../support/scripts';
 import { newTeam } from '../support/team';
 import { ROOT, SERVER } from '../support/world';

@@ -1,5 +1,5 @@
+import { isFailure } from '../../base/failure';
 import type { Adapter } from '../adapter';
-import { isFailure } from '../failure';
 import { chooseBackend, launchClaude } from './launch';
 import { claudeReader } from './reader';
 

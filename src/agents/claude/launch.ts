@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import { type Failure, invalidInput, isFailure } from '../../base/failure';
+import { isSecretName } from '../../base/redact';
 import { type Backend, findBackend, resolveBackend } from '../../config/backend';
 import { configFile, holds, stateDir } from '../../config/paths';
 import type { Config } from '../../config/schema';
-import { isSecretName } from '../../config/secrets';
 import type { Environment } from '../../process/windows';
 import type { Launch, LaunchContext, TurnRequest } from '../adapter';
-import { type Failure, invalidInput, isFailure } from '../failure';
 import { escapingInstructions } from '../instructions';
 import { asPlainText } from '../translate';
 import { denyRule, keyFiles } from './key-files';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import type { Failure } from '../../base/failure';
 import type { AgentEvent, OutputReader, Tokens } from '../adapter';
-import { apiFailure, type Failure, sessionNotFound } from '../failure';
+import { apiFailure, sessionNotFound } from '../service-errors';
 import { brokenSandboxWarning, describeTool, SANDBOX_INSTALL_ADVICE, truncateFields } from '../translate';
 import { modelEvent, tokenCount } from '../usage';
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { type Failure, invalidInput } from '../../base/failure';
 import type { AgentEvent, OutputReader, TurnRequest } from '../adapter';
-import { apiFailure, type Failure, invalidInput, sessionNotFound } from '../failure';
+import { apiFailure, sessionNotFound } from '../service-errors';
 import { brokenSandboxWarning, truncateFields } from '../translate';
 import { modelEvent, tokenCount } from '../usage';
 

@@ -2,11 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import { type Failure, invalidInput } from '../../base/failure';
 import { CODEX_PROFILE_SUFFIX, codexHome } from '../../config/cli-homes';
 import { selfAndAncestors } from '../../config/paths';
 import type { Environment } from '../../process/windows';
 import type { TurnRequest } from '../adapter';
-import { type Failure, invalidInput } from '../failure';
 
 const serverTable = z.object({ mcp_servers: z.record(z.string(), z.object({ url: z.string().optional() })) });
 

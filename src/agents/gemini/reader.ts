@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { type Failure, invalidInput } from '../../base/failure';
 import type { Exit } from '../../process/start';
 import type { AgentEvent, OutputReader, TurnRequest } from '../adapter';
-import { apiFailure, type Failure, invalidInput, sessionNotFound } from '../failure';
+import { apiFailure, sessionNotFound } from '../service-errors';
 import { describeTool, truncateFields } from '../translate';
 import { modelEvent, tokenCount } from '../usage';
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { RUN_MODES } from '../../board/modes';
+import { RUN_MODES } from '../../base/vocabulary';
 import type { RunSummary } from '../../team/listing';
 import { moment } from './format';
 import { Choice, Problem, Search, StatusBadge, translated } from './parts';

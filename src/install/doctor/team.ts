@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageDir } from '../../config/paths';
-import { LANGUAGES } from '../../config/schema';
+import { packageDir } from '../../base/package';
+import { LANGUAGES } from '../../base/vocabulary';
 import { integrityFault } from '../../store/queries';
 import { listRuns } from '../../team/listing';
 import { allProjects, type Project } from '../../team/project';

@@ -1,4 +1,4 @@
-import { UserError } from '../../config/user-error';
+import { FailureError } from '../../base/failure';
 
 const BEGIN = '<!-- ccg-mcp:begin (setup rewrites this block) -->';
 const END = '<!-- ccg-mcp:end -->';
@@ -25,11 +25,11 @@ export function removeBlock(text: string): string {
 export const hasBlock = (text: string): boolean => text.includes(BEGIN) && text.includes(END);
 
 function splitAtBlock(text: string): { before: string; after: string } | undefined {
-  if (text.includes('\0')) throw new UserError('it is not UTF-8 text. Save it with that encoding');
+  if (text.includes('\0')) throw new FailureError('it is not UTF-8 text. Save it with that encoding');
   const [begin, end] = [text.indexOf(BEGIN), text.indexOf(END)];
   if (begin === -1 && end === -1) return undefined;
   if (begin === -1 || end < begin || begin !== text.lastIndexOf(BEGIN) || end !== text.lastIndexOf(END)) {
-    throw new UserError('its ccg-mcp:begin and ccg-mcp:end lines are not one pair. Mend or remove them');
+    throw new FailureError('its ccg-mcp:begin and ccg-mcp:end lines are not one pair. Mend or remove them');
   }
   return { before: text.slice(0, begin), after: text.slice(end + END.length) };
 }

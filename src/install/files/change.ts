@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { UserError } from '../../config/user-error';
+import { FailureError } from '../../base/failure';
 import { removeBlock, setBlock } from './block';
 import { backUp, digest, readIfPresent, writeFile } from './disk';
 import { type JsonEdit, JsonFile } from './json';
@@ -115,7 +115,7 @@ function leavingAloneOnError(label: string, path: string, work: () => Outcome): 
     return work();
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    if (!(error instanceof UserError) && !code) throw error;
+    if (!(error instanceof FailureError) && !code) throw error;
     const reason = code ? `it cannot be read or written (${code}). Check its permissions` : message;
     return { label, path, status: 'left alone', note: `${reason}, and run this again.` };
   }

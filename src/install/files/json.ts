@@ -10,7 +10,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import * as z from 'zod';
-import { UserError } from '../../config/user-error';
+import { FailureError } from '../../base/failure';
 import { removeBlock, setBlock } from './block';
 
 /** One thing that we put in a JSON file. It is stored as it is, so that uninstall can take it out again. */
@@ -37,7 +37,7 @@ export class JsonFile {
     try {
       text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(content);
     } catch {
-      throw new UserError('it is not UTF-8 text. Save it with that encoding');
+      throw new FailureError('it is not UTF-8 text. Save it with that encoding');
     }
     this.bom = text.startsWith('\ufeff') ? '\ufeff' : '';
     this.text = text.trim() ? text.slice(this.bom.length) : '{}\n';
@@ -49,9 +49,9 @@ export class JsonFile {
       const problem = printParseErrorCode(error.error)
         .replace(/\B[A-Z]/g, ' $&')
         .toLowerCase();
-      throw new UserError(`it does not parse (line ${line}: ${problem}). Mend it`);
+      throw new FailureError(`it does not parse (line ${line}: ${problem}). Mend it`);
     }
-    if (!isTable(root)) throw new UserError('it does not hold a JSON object. Mend it');
+    if (!isTable(root)) throw new FailureError('it does not hold a JSON object. Mend it');
   }
 
   get content(): Buffer {
@@ -69,7 +69,7 @@ export class JsonFile {
     if (how === 'set') return this.set(at, value);
     if (how === 'block') return this.set(at, setBlock(typeof current === 'string' ? current : '', String(value)));
     if (current === undefined) return this.set(at, [value]);
-    if (!Array.isArray(current)) throw new UserError(`its ${at.join('.')} is not a list. Mend it`);
+    if (!Array.isArray(current)) throw new FailureError(`its ${at.join('.')} is not a list. Mend it`);
     if (current.includes(value)) return false;
     this.write([...at, -1], value);
     this.confirm(at, [...current, value]);
@@ -94,7 +94,7 @@ export class JsonFile {
     for (let depth = 1; depth < at.length; depth++) {
       const parent = this.get(at.slice(0, depth));
       if (parent !== undefined && !isTable(parent)) {
-        throw new UserError(`its ${at.slice(0, depth).join('.')} is not an object. Mend it`);
+        throw new FailureError(`its ${at.slice(0, depth).join('.')} is not an object. Mend it`);
       }
     }
     this.write(at, value);
@@ -104,7 +104,7 @@ export class JsonFile {
 
   /** With a key written twice, an edit lands on the first and readers take the second. */
   private confirm(at: string[], value: unknown): void {
-    if (!isDeepStrictEqual(this.get(at), value)) throw new UserError(`it has ${at.join(' or ')} twice. Keep one`);
+    if (!isDeepStrictEqual(this.get(at), value)) throw new FailureError(`it has ${at.join(' or ')} twice. Keep one`);
   }
 
   private write(at: Path, value: unknown): void {

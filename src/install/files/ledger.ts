@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { FailureError } from '../../base/failure';
+import { LANGUAGES } from '../../base/vocabulary';
 import { stateDir } from '../../config/paths';
-import { LANGUAGES } from '../../config/schema';
-import { UserError } from '../../config/user-error';
 import { readIfPresent, writeFile } from './disk';
 import { jsonEditSchema } from './json';
 
@@ -44,7 +44,7 @@ export function readLedger(): Ledger {
   try {
     return ledgerSchema.parse(JSON.parse(content.toString()));
   } catch {
-    throw new UserError(
+    throw new FailureError(
       `${ledgerFile()} is damaged, or from a newer ccg-mcp. Upgrade, or delete it and run setup again.`,
     );
   }

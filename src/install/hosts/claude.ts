@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Language } from '../../base/vocabulary';
 import { claudeHome, claudeStateFile } from '../../config/cli-homes';
-import type { Language } from '../../config/schema';
 import { readAsset, type ServerCommand } from '../app';
 import type { Change } from '../files/change';
 import { readIfPresent } from '../files/disk';

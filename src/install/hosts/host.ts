@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageDir } from '../../config/paths';
-import type { Language } from '../../config/schema';
+import { packageDir } from '../../base/package';
+import type { Language } from '../../base/vocabulary';
 import { readAsset, type ServerCommand } from '../app';
 import type { Change } from '../files/change';
 import { readIfPresent } from '../files/disk';

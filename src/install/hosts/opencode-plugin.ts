@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Language } from '../../config/schema';
+import type { Language } from '../../base/vocabulary';
 import { readAsset } from '../app';
 import type { Change } from '../files/change';
 import type { JsonEdit } from '../files/json';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Language } from '../../base/vocabulary';
 import { opencodeConfigFiles, opencodeHome } from '../../config/cli-homes';
-import type { Language } from '../../config/schema';
 import { runOnTerminal } from '../../process/capture';
 import { locate } from '../../process/locate';
 import { readAsset, type ServerCommand } from '../app';

@@ -1,3 +1,5 @@
+import { FailureError } from '../../base/failure';
+import { withTimeLimit } from '../../base/timers';
 import type { VerifyResult } from '../../board/evidence';
 import { writes } from '../../board/spec';
 import { usersWorkspace } from '../../delegate/measure';
@@ -10,9 +12,8 @@ import {
   reviewPrompt,
 } from '../../delegate/review';
 import { checkVerify, runVerify } from '../../delegate/verify';
-import { withTimeLimit } from '../../process/timers';
 import { reviewBrief } from '../prompts';
-import { type StepContext, stepError, type TaskStep, warningEvents } from './context';
+import { type StepContext, type TaskStep, warningEvents } from './context';
 import { placeOf } from './place';
 import { askRole, turnResult } from './work';
 
@@ -26,7 +27,7 @@ export async function runCheck(
   rounds: number,
 ): Promise<VerifyResult> {
   const refusal = checkVerify(command, context.config);
-  if (refusal) throw stepError(refusal);
+  if (refusal) throw new FailureError(refusal);
   const result = await withTimeLimit(VERIFY_LIMIT_MS, context.signal, (signal) =>
     runVerify(command, cwd, rounds, { ...context, signal }),
   );

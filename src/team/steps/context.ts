@@ -1,5 +1,4 @@
 import type { TurnContext } from '../../agents/attempt';
-import type { Failure } from '../../agents/failure';
 import type { BoardEvent, EventOf } from '../../board/events';
 import type { Run, Task } from '../../board/run';
 
@@ -20,19 +19,6 @@ export interface StepResult extends Omit<EventOf<'step_finished'>, 'type' | 'act
 
 export type TaskStep = (context: StepContext, task: Task) => Promise<StepResult>;
 export type RunStep = (context: StepContext) => Promise<StepResult>;
-
-/** An expected failure deep in a step, such as a worktree that cannot be set up. */
-export class StepError extends Error {
-  constructor(
-    readonly kind: string,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-export const stepError = ({ kind, message, suggestion }: Failure): StepError =>
-  new StepError(kind, `${message} ${suggestion ?? ''}`.trim());
 
 export const warningEvents = (texts: string[], task?: string): BoardEvent[] =>
   texts.map((text) => ({ type: 'warning', actor: 'system', task, text }));

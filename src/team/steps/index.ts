@@ -1,12 +1,11 @@
-import { abortFailure } from '../../agents/failure';
+import { abortFailure, FailureError } from '../../base/failure';
 import type { Step } from '../../board/events';
 import type { Task } from '../../board/run';
 import { writes } from '../../board/spec';
 import { StoreError } from '../../store/database';
 import { timeCapText } from '../../workflows/caps';
-import { GitError } from '../../workspace/git';
 import { review, verify } from './check';
-import { type RunStep, type StepContext, StepError, type StepResult, type TaskStep } from './context';
+import type { RunStep, StepContext, StepResult, TaskStep } from './context';
 import { land, merge, snapshot, verifyAll } from './integrate';
 import { repair, work } from './work';
 
@@ -36,8 +35,7 @@ export async function performStep(step: Step, context: StepContext, task: Task |
     result = await STEPS[step](context, task as Task);
   } catch (error) {
     if (error instanceof StoreError) throw error;
-    const kind =
-      error instanceof StepError ? error.kind : error instanceof GitError ? 'subprocess_error' : 'unexpected_exception';
+    const kind = error instanceof FailureError ? error.failure.kind : 'unexpected_exception';
     result = { failure: { kind, message: context.redact((error as Error)?.message ?? String(error)) } };
   }
   if (!result.failure || !context.signal.aborted) return result;

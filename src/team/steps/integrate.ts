@@ -13,7 +13,7 @@ import { pin, type Repo, refName } from '../../workspace/repo';
 import { commitTree, diffTrees, mergeTrees } from '../../workspace/trees';
 import { removeWorktree } from '../../workspace/worktree';
 import { runCheck } from './check';
-import { type RunStep, type StepContext, StepError, type StepResult, type TaskStep, warningEvents } from './context';
+import { type RunStep, type StepContext, type StepResult, type TaskStep, warningEvents } from './context';
 import { folderIn, placeOf, prepareWorktree, releaseWorktree, usersRepo, worktreesDir } from './place';
 import { measurementEvents } from './work';
 
@@ -122,11 +122,10 @@ export const land: RunStep = async (context) => {
       ? applyToWorkingTree(repo.git, { current: (await gitSnapshot(repo)).tree, from: base, to: head })
       : undefined,
   );
-  if (!applied)
-    throw new StepError(
-      'subprocess_error',
-      `Nothing landed, since it could not have been undone. ${measurement.warnings.join(' ')}`,
-    );
+  if (!applied) {
+    const message = `Nothing landed, since it could not have been undone. ${measurement.warnings.join(' ')}`;
+    return { failure: { kind: 'subprocess_error', message } };
+  }
   const { conflicts } = applied;
   const facts = measurementEvents(measurement);
   if (conflicts.length > 0)

@@ -1,8 +1,10 @@
 // Where a task works: in the user's own tree, or in a worktree of its own.
+
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { hostFreeEnvironment } from '../../agents/environment';
+import { FailureError } from '../../base/failure';
 import type { BoardEvent } from '../../board/events';
 import type { Run, Task } from '../../board/run';
 import { stateDir } from '../../config/paths';
@@ -14,7 +16,7 @@ import { findRepo, pin, type Repo, refName } from '../../workspace/repo';
 import { commitTree } from '../../workspace/trees';
 import { runShellCommand } from '../../workspace/verify';
 import { addWorktree, removeWorktree, worktreeWorkspace } from '../../workspace/worktree';
-import { type StepContext, StepError } from './context';
+import type { StepContext } from './context';
 
 export const worktreesDir = (runId: string): string => join(stateDir(), 'worktrees', runId);
 
@@ -45,7 +47,7 @@ export async function placeOf(context: StepContext, task: Task): Promise<Measure
   const { run } = context;
   const refPrefix = refPrefixOf(run, task);
   if (!run.spec.isolated || task.spec.kind !== 'work') {
-    if (!existsSync(run.spec.cwd)) throw new StepError('invalid_input', `${run.spec.cwd} no longer exists.`);
+    if (!existsSync(run.spec.cwd)) throw new FailureError(`${run.spec.cwd} no longer exists.`);
     return { cwd: run.spec.cwd, refPrefix, span: task.span };
   }
   // Always the same path, since Gemini's sessions are tied to it.
@@ -74,7 +76,10 @@ export async function prepareWorktree(context: StepContext, path: string, tree?:
   });
   if (exitCode === 0) return;
   await removeWorktree(repo, path);
-  throw new StepError('config_error', `worktree_setup exited with ${exitCode}: ${output.slice(-600)}`);
+  throw new FailureError({
+    kind: 'config_error',
+    message: `worktree_setup exited with ${exitCode}: ${output.slice(-600)}`,
+  });
 }
 
 /** Removes a task's worktree, unless that would destroy something. What did not pass is first kept at a ref. */

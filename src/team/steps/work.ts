@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { isFailure } from '../../agents/failure';
-import { shorten } from '../../agents/text';
+import { boundedList } from '../../base/bounded';
+import { describeFailure, FailureError, isFailure } from '../../base/failure';
+import { shorten } from '../../base/text';
 import { disagreementsSchema, handoffSchema, positionSchema, summarySchema } from '../../board/answers';
-import { boundedList } from '../../board/bounded';
 import type { BoardEvent } from '../../board/events';
+import { MAX_STORED_CHARS } from '../../board/events';
 import { type Extracted, extractJson } from '../../board/json-block';
 import { checkPlan, MAX_TASKS, taskInputSchema } from '../../board/plan';
 import { type Run, type Task, tasksOf } from '../../board/run';
@@ -12,9 +13,8 @@ import { type AgentOutcome, askAgent } from '../../delegate/agent';
 import { type Measurement, measured } from '../../delegate/measure';
 import { saveRunFile } from '../../store/run-files';
 import { teamTurn } from '../agents';
-import { MAX_STORED_CHARS } from '../brief';
 import { repairPrompt, workerPrompt } from '../prompts';
-import { type StepContext, type StepResult, stepError, type TaskStep, warningEvents } from './context';
+import { type StepContext, type StepResult, type TaskStep, warningEvents } from './context';
 import { placeOf, slugOf } from './place';
 
 const plannerSchema = z.object({
@@ -35,7 +35,7 @@ export async function askRole(context: StepContext, task: Task, turn: RoleTurn):
   const name = role === 'worker' ? task.spec.agent : (task.spec.reviewer ?? '');
   const sessionId = task.sessions[role];
   const found = teamTurn(name, context.config, { cwd, canWrite, sessionId, prompt: context.redact(turn.prompt()) });
-  if (isFailure(found)) throw stepError(found);
+  if (isFailure(found)) throw new FailureError(found);
   function remember(id: string): void {
     if (id !== (task.sessions[role] ?? ''))
       context.commit({ type: 'session', actor: 'system', task: task.spec.id, role, id });
@@ -55,7 +55,7 @@ export function turnResult(outcome: AgentOutcome, agent: string, task: Task): St
   return {
     agent: fallback ?? agent,
     usage,
-    failure: failure && { kind: failure.kind, message: `${agent}: ${stepError(failure).message}` },
+    failure: failure && { kind: failure.kind, message: `${agent}: ${describeFailure(failure)}` },
     facts: warningEvents(warnings, task.spec.id),
   };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LineSplitter } from '../../src/process/lines';
+import { LineSplitter } from '../../src/base/lines';
 import { seeded } from '../support/random';
 
 function split(chunks, maxBytes) {
