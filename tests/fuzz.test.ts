@@ -2,15 +2,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { judgeAttempt } from '../src/agents/judge';
-import { OutputLog } from '../src/agents/output';
-import { ADAPTERS } from '../src/agents/registry';
-import { TurnState } from '../src/agents/turn-state';
+import { ADAPTERS } from '../src/agents/one-shot/adapters';
 import { ERROR_KINDS } from '../src/base/failure';
 import { LineSplitter } from '../src/base/lines';
 import { handoffSchema, positionSchema, reviewSchema, summarySchema } from '../src/board/answers';
 import { extractJson } from '../src/board/json-block';
 import { seeded } from './support/random';
+import { replay } from './support/replay';
 import { endingWith } from './support/scripts';
 import { ROOT } from './support/world';
 
@@ -54,20 +52,14 @@ test.each(Object.values(ADAPTERS))('the $name adapter gives a sound outcome for 
   const samples = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
   const random = seeded(11);
   for (let round = 0; round < ROUNDS; round++) {
-    const reader = adapter.reader({ sandbox: 'workspace-write', shell: true });
-    const state = new TurnState(undefined);
-    const output = new OutputLog(reader, {
-      redact: (text) => text,
-      onRecord: JSON.parse,
-      onEvent: (event) => state.apply(event, 0),
+    const invocation = { sandbox: 'workspace-write', shell: true };
+    const { state, failure } = replay(adapter, invocation, random.pick([0, 1, 42, 145]), (output) => {
+      for (const handlers of [output.stderr, output.stdout]) {
+        const lines = new LineSplitter(60_000, handlers);
+        lines.push(Buffer.from(mutate(random.pick(samples), random)));
+        lines.flush();
+      }
     });
-    for (const handlers of [output.stderr, output.stdout]) {
-      const lines = new LineSplitter(60_000, handlers);
-      lines.push(Buffer.from(mutate(random.pick(samples), random)));
-      lines.flush();
-    }
-    output.flush();
-    const failure = judgeAttempt(adapter.cli, reader, state, output, { code: random.pick([0, 1, 42, 145]) });
     if (failure) expect([failure.kind in ERROR_KINDS, typeof failure.message]).toEqual([true, 'string']);
     else expect([state.answer.trim() !== '', typeof state.sessionId]).toEqual([true, 'string']);
     expect(Object.values(state.tokens ?? {}).every((count) => count >= 0 && count < Number.POSITIVE_INFINITY)).toBe(

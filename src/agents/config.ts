@@ -1,7 +1,7 @@
 import { type LoadedConfig, readConfig } from '../config/load';
 import { configFile } from '../config/paths';
 import { type Config, configSchemaFor } from '../config/schema';
-import { ADAPTERS } from './registry';
+import { ADAPTERS } from './one-shot/adapters';
 
 const schema = configSchemaFor(Object.keys(ADAPTERS));
 

@@ -3,8 +3,8 @@ import { redactorFor } from '../base/redact';
 import type { Config } from '../config/schema';
 import { configuredSecrets } from '../config/secrets';
 import type { Environment } from '../process/windows';
-import type { Adapter } from './adapter';
-import { ADAPTERS } from './registry';
+import type { Adapter } from './one-shot/adapter';
+import { ADAPTERS } from './one-shot/adapters';
 
 /** The host's own: its key, its backend, and the socket through which a process can post into its conversation. */
 const HOST_VARIABLES =

@@ -1,29 +1,13 @@
-import { validate as isUuid } from 'uuid';
 import { type Failure, invalidInput } from '../base/failure';
 import { SANDBOX_LEVELS } from '../base/vocabulary';
-import { configFile } from '../config/paths';
-import { agentSettings, type Config } from '../config/schema';
-import { locate } from '../process/locate';
+import type { Config } from '../config/schema';
 import { MARK_VARIABLE } from '../process/tree';
-import type { Command } from '../process/windows';
-import type { Adapter, TurnRequest } from './adapter';
+import type { Agent } from './agent';
 import { resolveFolder } from './paths';
+import type { TurnRequest } from './request';
 
-/** Everything that can be refused before a process exists. Returns how to start the CLI. */
-export function preflight(adapter: Adapter, request: TurnRequest, config: Config): Command | Failure {
-  return checkRequest(adapter, request, config) ?? adapter.check?.(request, config) ?? locateCli(adapter, config);
-}
-
-/** Under a ceiling, a shell that the CLI cannot confine is taken away. */
-export const mayUseShell = ({ confinesShell }: Adapter, { limits }: Config): boolean =>
-  confinesShell || limits.max_sandbox === 'danger-full-access';
-
-export function refuseNesting(): Failure | undefined {
-  if (!process.env[MARK_VARIABLE]) return undefined;
-  return invalidInput('You are a delegated worker, and cannot delegate further. Do the task yourself.');
-}
-
-function checkRequest(adapter: Adapter, request: TurnRequest, config: Config): Failure | undefined {
+/** Everything that can be refused before a process exists. */
+export function preflight(agent: Agent, request: TurnRequest, config: Config): Failure | undefined {
   // An earlier turn may have deleted it.
   const folder = resolveFolder(request.cwd);
   if (typeof folder !== 'string') return folder;
@@ -33,25 +17,14 @@ function checkRequest(adapter: Adapter, request: TurnRequest, config: Config): F
       `${request.sandbox} is above the user's max_sandbox. Pass sandbox "${ceiling}", without yolo, or ask the user.`,
     );
   }
-  // Given anything else, the CLIs read a flag, resume the latest session, or silently begin a new one.
-  if (request.sessionId && !isUuid(request.sessionId)) {
-    return invalidInput('SESSION_ID is not a session id. Pass the one that this tool returned, or leave it out.');
-  }
-  if (request.prompt.length > adapter.maxPromptChars) {
-    return invalidInput(
-      `PROMPT has ${request.prompt.length} characters, and the limit for ${adapter.name} is ${adapter.maxPromptChars}. Put the bulk in a file and name its path.`,
-    );
-  }
-  return refuseNesting();
+  return refuseNesting() ?? agent.check(request, request);
 }
 
-function locateCli(adapter: Adapter, config: Config): Command | Failure {
-  const { command, env } = agentSettings(config, adapter.name);
-  return (
-    locate(command || adapter.cli, { ...process.env, ...env }) ?? {
-      kind: 'command_not_found',
-      message: `${command || adapter.cli} was not found, or cannot be run.`,
-      suggestion: `Install it (${adapter.installCommand}), or set command = '/full/path' under [${adapter.name}] in ${configFile()}.`,
-    }
-  );
+/** Under a ceiling, a shell that the agent cannot confine is taken away. */
+export const mayUseShell = ({ confinesShell }: Pick<Agent, 'confinesShell'>, { limits }: Config): boolean =>
+  confinesShell || limits.max_sandbox === 'danger-full-access';
+
+export function refuseNesting(): Failure | undefined {
+  if (!process.env[MARK_VARIABLE]) return undefined;
+  return invalidInput('You are a delegated worker, and cannot delegate further. Do the task yourself.');
 }

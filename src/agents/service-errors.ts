@@ -38,3 +38,10 @@ export function networkAdvice(env: Record<string, string | undefined>): string {
     ? `Check the network, the API's URL and the proxy in ${proxies.join(', ')}.`
     : "Check the network and the API's URL. If you need a proxy, set HTTPS_PROXY in the agent's env.";
 }
+
+export const RUN_BY_HAND = 'Run the CLI by hand to see why, and check that it is up to date.';
+
+export function lineTooLong(name: string): Failure {
+  const suggestion = 'Ask for a shorter answer, or for it to be written to a file.';
+  return { kind: 'json_decode', message: `${name} printed a line above the limit of 8 MiB.`, suggestion };
+}

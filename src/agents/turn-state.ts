@@ -1,7 +1,8 @@
 import type { Failure } from '../base/failure';
 import { MAX_LINE_BYTES } from '../process/start';
-import type { AgentEvent, Tokens } from './adapter';
-import { sessionNotFound } from './service-errors';
+import type { Outcome } from './agent';
+import type { AgentEvent, Tokens } from './events';
+import { lineTooLong, RUN_BY_HAND, sessionNotFound } from './service-errors';
 import { addTokens } from './usage';
 
 /** When to stop believing a CLI that says it is retrying. Codex would go on for ever, and Gemini for four minutes. */
@@ -10,7 +11,7 @@ const MAX_RETRYING_MS = 60_000;
 const MAX_WARNINGS = 5;
 const MAX_OPEN_TOOLS = 1000;
 
-/** What the events of one process add up to. */
+/** What the events of one attempt add up to. */
 export class TurnState {
   sessionId: string | undefined;
   usedTool = false;
@@ -91,6 +92,19 @@ export class TurnState {
     if (event.type === 'usage_total') this.total = event.tokens;
   }
 
+  /** Why the attempt has failed, given how its session says that it ended. Undefined when it has not. */
+  judge(agent: string, { failure, diagnostics }: Outcome): Failure | undefined {
+    if (this.verdict?.gaveUp) return this.verdict.failure;
+    if (failure) return failure;
+    if (!this.answer.trim()) {
+      if (diagnostics.oversizedLines > 0) return lineTooLong(agent);
+      const message = `${agent} finished without an answer.`;
+      return { kind: 'empty_result', message, suggestion: 'Ask again in the same session.', transient: !this.usedTool };
+    }
+    if (this.sessionId) return undefined;
+    return { kind: 'protocol_missing_session', message: `${agent} gave no session id.`, suggestion: RUN_BY_HAND };
+  }
+
   private applyToolStart(id: string): void {
     if (this.openTools.size < MAX_OPEN_TOOLS) this.openTools.add(id);
     this.narration = this.partialAnswer;
@@ -98,7 +112,7 @@ export class TurnState {
   }
 
   private applySession(id: string): void {
-    if (!this.resumedId || id.toLowerCase() === this.resumedId) this.sessionId = id;
+    if (!this.resumedId || id === this.resumedId) this.sessionId = id;
     else this.verdict = { gaveUp: true, failure: sessionNotFound('The CLI began a new session instead of resuming.') };
   }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Price } from '../config/schema';
-import type { AgentEvent, Tokens } from './adapter';
+import type { AgentEvent, Tokens } from './events';
 
 export interface Usage {
   model?: string;

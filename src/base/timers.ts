@@ -1,20 +1,59 @@
-/** `setTimeout` fires at once above this, which is almost 25 days. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
+const TICK_MS = 250;
 
-export function startTimer(delayMs: number, onElapsed: () => void): NodeJS.Timeout {
-  return setTimeout(onElapsed, Math.min(Math.max(delayMs, 0), MAX_DELAY_MS));
+/**
+ * Counts only time in which we ran. While the machine sleeps, or this process is stopped or starved, nobody had the
+ * chance to be heard. For the same reason, input that is waiting is read before the timer fires.
+ */
+export class Timer {
+  private leftMs = 0;
+  private countedToMs = 0;
+  private tick: NodeJS.Timeout | undefined;
+  private firing: NodeJS.Immediate | undefined;
+
+  constructor(
+    private readonly delayMs: number,
+    private readonly onElapsed: () => void,
+  ) {
+    this.restart();
+  }
+
+  restart(): void {
+    clearImmediate(this.firing);
+    this.leftMs = this.delayMs;
+    this.countedToMs = performance.now();
+    if (!this.tick) this.schedule();
+  }
+
+  clear(): void {
+    clearImmediate(this.firing);
+    clearTimeout(this.tick);
+    this.tick = undefined;
+  }
+
+  private schedule(): void {
+    this.tick = setTimeout(() => this.count(), Math.min(Math.max(this.leftMs, 0), TICK_MS));
+  }
+
+  private count(): void {
+    const nowMs = performance.now();
+    this.leftMs -= Math.min(nowMs - this.countedToMs, 2 * TICK_MS);
+    this.countedToMs = nowMs;
+    this.tick = undefined;
+    if (this.leftMs > 0) this.schedule();
+    else this.firing = setImmediate(this.onElapsed);
+  }
 }
 
 /** The promise's value, or undefined when the time runs out first. */
 export async function within<T>(limitMs: number, promise: Promise<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: Timer | undefined;
   const elapsed = new Promise<undefined>((resolve) => {
-    timer = startTimer(limitMs, () => resolve(undefined));
+    timer = new Timer(limitMs, () => resolve(undefined));
   });
   try {
     return await Promise.race([promise, elapsed]);
   } finally {
-    clearTimeout(timer);
+    timer?.clear();
   }
 }
 
@@ -46,13 +85,13 @@ export async function withTimeLimit<T>(
 ): Promise<T> {
   const controller = new AbortController();
   const forward = (): void => controller.abort(cancel.reason);
-  const timer = startTimer(limitMs, () => controller.abort(new TimeLimit(limitMs)));
+  const timer = new Timer(limitMs, () => controller.abort(new TimeLimit(limitMs)));
   if (cancel.aborted) forward();
   cancel.addEventListener('abort', forward);
   try {
     return await work(controller.signal);
   } finally {
-    clearTimeout(timer);
+    timer.clear();
     cancel.removeEventListener('abort', forward);
   }
 }

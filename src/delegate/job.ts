@@ -1,15 +1,14 @@
-import type { TurnRequest } from '../agents/adapter';
-import type { TurnContext } from '../agents/attempt';
+import type { Agent } from '../agents/agent';
+import { askAgent } from '../agents/fallback';
 import { preflight } from '../agents/preflight';
-import { ADAPTERS, type AgentName } from '../agents/registry';
-import { refusedTurn } from '../agents/turn';
+import { backendAgent } from '../agents/registry';
+import { refusedTurn, type TurnContext, type TurnRequest, type TurnResult } from '../agents/request';
 import { addUsage } from '../agents/usage';
 import { abortFailure, type Failure, isFailure } from '../base/failure';
 import type { Language } from '../base/vocabulary';
 import { describeVerify, type VerifyResult } from '../board/evidence';
 import { outOfScope, type Scope } from '../board/scope';
 import type { Config } from '../config/schema';
-import { type AgentOutcome, askAgent } from './agent';
 import { Gate } from './gate';
 import { type Measurement, measured } from './measure';
 import {
@@ -27,7 +26,7 @@ import { checkVerify, runVerify } from './verify';
 /** One checked piece of work: a turn, what it changed, its scope, and a check with its fix rounds. */
 export interface Job {
   runId: string;
-  agent: AgentName;
+  agent: Agent;
   request: TurnRequest;
   lang: Language;
   verify?: string;
@@ -37,7 +36,7 @@ export interface Job {
   review?: string;
 }
 
-export interface JobResult extends AgentOutcome, Omit<Measurement, 'warnings'> {
+export interface JobResult extends TurnResult, Omit<Measurement, 'warnings'> {
   outOfScope?: string[];
   verify?: VerifyResult;
   review?: Review;
@@ -47,8 +46,7 @@ const gate = new Gate();
 
 /** Refuses what cannot work, before anything is spawned or recorded. */
 export function checkJob({ agent, request, verify }: Job, config: Config): Failure | undefined {
-  const program = preflight(ADAPTERS[agent], request, config);
-  return isFailure(program) ? program : checkVerify(verify, config);
+  return preflight(agent, request, config) ?? checkVerify(verify, config);
 }
 
 /** The snapshots are taken inside the job's turn at the gate, so they never see the call before it. */
@@ -75,16 +73,19 @@ async function workAndVerify(job: Job, context: TurnContext): Promise<JobResult>
     if (context.signal.aborted) return { ...result, failure: abortFailure(context.signal) };
     if (!canWrite || rounds >= job.maxFixRounds || result.outOfScope) break;
     const prompt = renderPrompt(lang, 'messages/verify_failed', { text: fenced(describeVerify(command, verify)) });
-    const backend = result.fallback ?? request.backend;
+    const agent = result.fallback ? backendAgent(context.config, result.fallback) : job.agent;
     const model = result.fallback ? undefined : request.model;
-    const fix = { ...request, prompt, backend, model, sessionId: result.sessionId, images: undefined };
-    result = { ...(await workTurn(job, fix, context, result)), verify: { ...verify, rounds: rounds + 1 } };
+    const fix = { ...request, prompt, model, sessionId: result.sessionId, images: undefined };
+    result = {
+      ...(await workTurn({ ...job, agent }, fix, context, result)),
+      verify: { ...verify, rounds: rounds + 1 },
+    };
   }
   return { ...result, failure: result.failure ?? judgeEvidence(result) };
 }
 
 async function workTurn(job: Job, request: TurnRequest, context: TurnContext, earlier?: JobResult): Promise<JobResult> {
-  const ask = (): Promise<AgentOutcome> => askAgent(job.agent, request, context);
+  const ask = (): Promise<TurnResult> => askAgent(job.agent, request, context);
   if (request.sandbox === 'read-only') return ask();
   const [outcome, { span, changedFiles, warnings }] = await measured(
     { cwd: request.cwd, refPrefix: job.runId, span: earlier?.span },

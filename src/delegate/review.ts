@@ -1,5 +1,5 @@
 import { relative, sep } from 'node:path';
-import type { TurnOutcome } from '../agents/turn';
+import type { TurnResult } from '../agents/request';
 import { type Failure, invalidInput } from '../base/failure';
 import type { Language } from '../base/vocabulary';
 import { type Finding, reviewSchema } from '../board/answers';
@@ -72,7 +72,7 @@ export function leftOutWarning({ leftOut }: Patch): string[] {
 }
 
 /** An approval counts only from a reviewer that gave one, and could see the code. `prose` is its answer less the JSON. */
-export function judgeReview(outcome: TurnOutcome, wasShownCode: boolean): { review: Review; prose: string } {
+export function judgeReview(outcome: TurnResult, wasShownCode: boolean): { review: Review; prose: string } {
   const { answer, toolResults, failure } = outcome;
   if (failure) return { review: inconclusive(failure.message), prose: answer };
   const extracted = extractJson(answer, reviewSchema);

@@ -1,5 +1,5 @@
-import type { TurnContext } from '../agents/attempt';
 import { hostFreeEnvironment } from '../agents/environment';
+import type { TurnContext } from '../agents/request';
 import { type Failure, invalidInput } from '../base/failure';
 import type { VerifyResult } from '../board/evidence';
 import type { Config } from '../config/schema';

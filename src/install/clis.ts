@@ -1,4 +1,4 @@
-import { ADAPTERS } from '../agents/registry';
+import { ADAPTERS } from '../agents/one-shot/adapters';
 import { agentSettings, type Config } from '../config/schema';
 import { capture } from '../process/capture';
 import { findProgram, locate } from '../process/locate';

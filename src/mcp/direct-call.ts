@@ -1,8 +1,9 @@
-import type { TurnRequest } from '../agents/adapter';
 import { loadConfig } from '../agents/config';
+import type { AgentName } from '../agents/one-shot/adapters';
 import { resolveFolder, resolveImage } from '../agents/paths';
-import type { AgentName } from '../agents/registry';
-import { refusedTurn } from '../agents/turn';
+import { backendAgent, findAgent } from '../agents/registry';
+import { refusedTurn, type TurnRequest } from '../agents/request';
+import { resolveSessionId } from '../agents/session-ids';
 import { type Failure, invalidInput, isFailure } from '../base/failure';
 import { withTimeLimit } from '../base/timers';
 import { parseScope } from '../board/scope';
@@ -18,7 +19,9 @@ import { MAX_REPLY_CHARS } from './fit';
 import type { CallContext, Reply } from './tool';
 
 /** What a tool's own parameters add to the request. */
-export type Particulars = (config: Config) => Pick<TurnRequest, 'sandbox' | 'shell'> & Partial<TurnRequest>;
+export type Particulars = (
+  config: Config,
+) => Pick<TurnRequest, 'sandbox' | 'shell'> & Partial<TurnRequest> & { backend?: string };
 
 const toMs = (seconds: number): number => (seconds === 0 ? Number.POSITIVE_INFINITY : seconds * 1000);
 
@@ -51,7 +54,7 @@ async function perform(call: CallRecord, context: CallContext, particulars: Part
   call.warnings.push(...loaded.warnings);
   const own = { ...particulars(config), ...(args.review?.trim() && { sandbox: 'read-only' as const }) };
   call.sandbox = own.sandbox;
-  const job = toJob(call, own);
+  const job = toJob(call, own, config);
   if (isFailure(job)) return refusedTurn(job);
   const refusal = checkJob(job, config);
   if (refusal) return refusedTurn(refusal);
@@ -72,15 +75,20 @@ async function perform(call: CallRecord, context: CallContext, particulars: Part
   return result;
 }
 
-function toJob({ agent, args, runId }: CallRecord, own: ReturnType<Particulars>): Job | Failure {
+function toJob({ agent: tool, args, runId }: CallRecord, own: ReturnType<Particulars>, config: Config): Job | Failure {
   const cwd = resolveFolder(args.cd);
   if (typeof cwd !== 'string') return cwd;
   const parsed = parseScope(args.write_scope, cwd, args.cd);
   if ('error' in parsed) return invalidInput(parsed.error);
+  const agent = own.backend ? backendAgent(config, own.backend) : findAgent(config, tool);
+  if (isFailure(agent)) return agent;
+  const sessionId = args.SESSION_ID.trim() ? resolveSessionId(args.SESSION_ID.trim()) : undefined;
+  if (typeof sessionId === 'object') return sessionId;
   const request: TurnRequest = {
     prompt: args.PROMPT,
     cwd,
-    sessionId: args.SESSION_ID.trim().toLowerCase() || undefined,
+    sessionId,
+    idleAdvice: 'Try again, or raise timeout if the model is slow to start.',
     model: args.model.trim(),
     idleMs: toMs(args.timeout),
     maxRetries: args.max_retries,

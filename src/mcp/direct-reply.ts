@@ -1,5 +1,5 @@
-import type { AgentName } from '../agents/registry';
-import type { TurnOutcome } from '../agents/turn';
+import type { AgentName } from '../agents/one-shot/adapters';
+import type { TurnResult } from '../agents/request';
 import type { Failure } from '../base/failure';
 import { countLines, cutMiddle, firstThatFit, lastThatFit, shorten } from '../base/text';
 import type { SandboxLevel } from '../base/vocabulary';
@@ -75,24 +75,24 @@ function evidence({ runId, warnings }: CallRecord, result: JobResult): object {
   };
 }
 
-function errorDetail(failure: Failure, args: DirectArguments, outcome: TurnOutcome, linesChars = 3500): object {
+function errorDetail(failure: Failure, args: DirectArguments, outcome: TurnResult, linesChars = 3500): object {
   // Where the evidence failed, the CLI did not.
   const isCliFault = failure.kind !== 'verify_failed' && failure.kind !== 'scope_violation';
   if (!isCliFault) return { message: failure.message, suggestion: failure.suggestion };
-  const lastLines = lastThatFit(outcome.lastLines, linesChars);
+  const lastLines = lastThatFit(outcome.diagnostics.lastLines, linesChars);
   return {
     message: shorten(failure.message, 1000),
-    exit_code: outcome.exitCode,
+    exit_code: outcome.diagnostics.exitCode,
     last_lines: lastLines.length > 0 ? lastLines : undefined,
     suggestion: failure.suggestion,
     idle_timeout_s: failure.kind === 'idle_timeout' ? args.timeout : undefined,
     max_duration_s: failure.kind === 'timeout' ? args.max_duration : undefined,
     retries: outcome.retries || undefined,
-    json_decode_errors: outcome.undecodedLines || undefined,
+    json_decode_errors: outcome.diagnostics.undecodedLines || undefined,
   };
 }
 
-export function metricsOf({ agent, args, startedAt, sandbox }: CallRecord, outcome: TurnOutcome): object {
+export function metricsOf({ agent, args, startedAt, sandbox }: CallRecord, outcome: TurnResult): object {
   const endedAt = new Date();
   return {
     ts_start: startedAt.toISOString(),
@@ -103,13 +103,13 @@ export function metricsOf({ agent, args, startedAt, sandbox }: CallRecord, outco
     success: !outcome.failure,
     error_kind: outcome.failure?.kind ?? null,
     retries: outcome.retries,
-    exit_code: outcome.exitCode ?? null,
+    exit_code: outcome.diagnostics.exitCode ?? null,
     prompt_chars: args.PROMPT.length,
     prompt_lines: countLines(args.PROMPT),
     result_chars: outcome.answer.length,
     result_lines: countLines(outcome.answer),
-    raw_output_lines: outcome.rawLines,
-    json_decode_errors: outcome.undecodedLines,
+    raw_output_lines: outcome.diagnostics.rawLines,
+    json_decode_errors: outcome.diagnostics.undecodedLines,
   };
 }
 

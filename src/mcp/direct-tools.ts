@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { ADAPTERS, type AgentName } from '../agents/one-shot/adapters';
 import { mayUseShell } from '../agents/preflight';
-import { ADAPTERS, type AgentName } from '../agents/registry';
 import { boundedList } from '../base/bounded';
 import type { Config } from '../config/schema';
 import { word } from '../team/requests';

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { execa } from 'execa';
 import { v4 as uuid } from 'uuid';
 import { type LineHandlers, LineSplitter } from '../base/lines';
@@ -10,8 +12,12 @@ import type { Command, Environment } from './windows';
 
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
 const MAX_STDERR_LINE_BYTES = 64 * 1024;
-/** How long to read on after the tree has gone. Only a holder of the pipes that escaped us makes this elapse. */
-const DRAIN_MS = 200;
+/** The pipes close with the tree, unless a process that escaped us holds them. This is how long we wait to see. */
+const CLOSE_MS = 200;
+/** Far more than the system buffers for a pipe, so whatever comes after it is the escaped process's. */
+const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
+/** For a process that even SIGKILL does not end, as on a network drive that hangs. */
+const EXIT_MS = 10_000;
 
 export interface ProcessSpec extends Command {
   cwd: string;
@@ -73,12 +79,24 @@ export function startProcess(spec: ProcessSpec): RunningProcess {
   async function stop(first: StopSignal): Promise<Exit> {
     // Windows reuses a pid at once, and we have no start time to check there.
     if (!isWindows || child.exitCode === null) await stopTree(root, first);
-    await within(DRAIN_MS, Promise.all([drained, exited]));
+    const exit = await within(EXIT_MS, exited);
+    if (!(await within(CLOSE_MS, drained))) await readBuffered([child.stdout, child.stderr] as Socket[]);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     await drained;
-    return (await within(0, exited)) ?? {};
+    return exit ?? {};
   }
   return { root, exited, stop };
+}
+
+/** All that a dead tree wrote is in the system's buffers, so a turn of the event loop that reads nothing proves its end. */
+async function readBuffered(pipes: Socket[]): Promise<void> {
+  const bytesRead = (): number => pipes.reduce((sum, pipe) => sum + pipe.bytesRead, 0);
+  const limit = bytesRead() + MAX_BUFFERED_BYTES;
+  let before: number;
+  do {
+    before = bytesRead();
+    await nextTurn();
+  } while (bytesRead() > before && bytesRead() < limit);
 }
 
 async function readLines(stream: Readable, splitter: LineSplitter): Promise<void> {

@@ -1,16 +1,16 @@
-import type { TurnRequest } from '../agents/adapter';
+import type { Agent } from '../agents/agent';
 import { mayUseShell, preflight } from '../agents/preflight';
-import { ADAPTERS, type AgentName } from '../agents/registry';
-import { type Failure, invalidInput, isFailure } from '../base/failure';
+import { findAgent } from '../agents/registry';
+import type { TurnRequest } from '../agents/request';
+import { type Failure, isFailure } from '../base/failure';
 import { type TaskSpec, writes } from '../board/spec';
-import { findBackend } from '../config/backend';
 import type { Config } from '../config/schema';
 import { checkVerify } from '../delegate/verify';
 
 const IDLE_MS = 300_000;
 
 export interface TeamTurn {
-  agent: AgentName;
+  agent: Agent;
   request: TurnRequest;
 }
 
@@ -20,18 +20,13 @@ export function teamTurn(
   config: Config,
   turn: Pick<TurnRequest, 'cwd' | 'prompt' | 'sessionId'> & { canWrite: boolean },
 ): TeamTurn | Failure {
-  const isTool = Object.hasOwn(ADAPTERS, name);
-  if (!isTool && !findBackend(config, name)) {
-    const known = [...Object.keys(ADAPTERS), ...Object.keys(config.backends)].join(', ');
-    return invalidInput(`There is no agent "${name}". Use one of: ${known}.`);
-  }
-  const agent = isTool ? (name as AgentName) : 'coder';
+  const agent = findAgent(config, name);
+  if (isFailure(agent)) return agent;
   const { canWrite, ...given } = turn;
   const request: TurnRequest = {
     ...given,
     sandbox: canWrite ? 'workspace-write' : 'read-only',
-    shell: mayUseShell(ADAPTERS[agent], config),
-    backend: isTool ? undefined : name,
+    shell: mayUseShell(agent, config),
     idleMs: IDLE_MS,
     maxRetries: 1,
   };
@@ -51,8 +46,8 @@ export function checkTasks(specs: TaskSpec[], config: Config, cwd: string): Fail
       if (!name || checked.has(`${name} ${canWrite}`)) continue;
       checked.add(`${name} ${canWrite}`);
       const turn = teamTurn(name, config, { cwd, prompt: spec.goal, canWrite });
-      const program = isFailure(turn) ? turn : preflight(ADAPTERS[turn.agent], turn.request, config);
-      if (isFailure(program)) return program;
+      const fault = isFailure(turn) ? turn : preflight(turn.agent, turn.request, config);
+      if (fault) return fault;
     }
   }
   return undefined;

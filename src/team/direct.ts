@@ -1,4 +1,4 @@
-import type { TurnContext } from '../agents/attempt';
+import type { TurnContext } from '../agents/request';
 import { FailureError } from '../base/failure';
 import { shorten } from '../base/text';
 import type { BoardEvent } from '../board/events';
@@ -43,7 +43,7 @@ function recordStart({ log, owners }: Project, job: Job, { redact }: TurnContext
   const { runId, request, lang, verify, scope } = job;
   const goal = shorten(redact(request.prompt), MAX_STORED_CHARS);
   const intent = request.sandbox === 'read-only' ? 'research' : 'implement';
-  const defaults = { intent, agent: request.backend || job.agent, verify: verify && redact(verify), scope } as const;
+  const defaults = { intent, agent: job.agent.name, verify: verify && redact(verify), scope } as const;
   const spec: RunSpec = { mode: 'direct', goal, cwd: request.cwd, lang, isolated: false, defaults };
   const main: TaskSpec = { id: task, kind: 'work', goal: '', dependsOn: [], ...defaults };
   log.transaction(() => {
@@ -64,7 +64,7 @@ function recordEnd({ log, owners }: Project, { runId }: Job, events: BoardEvent[
   });
 }
 
-function resultEvents({ agent, request }: Job, result: JobResult): BoardEvent[] {
+function resultEvents({ agent }: Job, result: JobResult): BoardEvent[] {
   const { failure, usage, span, changedFiles, verify, review, sessionId } = result;
   const actor = 'system';
   const answer = shorten(result.answer, MAX_STORED_CHARS);
@@ -76,7 +76,7 @@ function resultEvents({ agent, request }: Job, result: JobResult): BoardEvent[] 
       failure,
       usage,
       answer,
-      agent: result.fallback ?? (request.backend || agent),
+      agent: result.fallback ?? agent.name,
     },
     sessionId && { type: 'session', actor, task, role: 'worker', id: sessionId },
     span && { type: 'measured', actor, task, span, changedFiles },

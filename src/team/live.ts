@@ -1,4 +1,4 @@
-import type { TurnContext } from '../agents/attempt';
+import type { TurnContext } from '../agents/request';
 import { bootId } from '../process/identity';
 import type { Owners } from '../store/owners';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeLeftoversSince } from '../agents/leftovers';
+import { removeLeftoversSince } from '../agents/one-shot/leftovers';
 import type { BoardEvent } from '../board/events';
 import type { Run, Task } from '../board/run';
 import { finishMeasuring, type MeasureRequest, usersWorkspace } from '../delegate/measure';

@@ -5,7 +5,7 @@ import { teamTurn } from '../../src/team/agents';
 import { newWorld } from '../support/setup';
 
 // All that a new CLI needs: an adapter, and its line in the registry.
-vi.mock('../../src/agents/registry', async (original) => {
+vi.mock('../../src/agents/one-shot/adapters', async (original) => {
   const echo = {
     name: 'echo',
     tool: { description: 'Repeats the prompt.', sandbox: 'read-only', maxRetries: 0 },
@@ -37,5 +37,5 @@ test('a registered adapter gets a tool, a config table and a place in teams', as
   const reply = await callTool('echo', { PROMPT: 'Hello', cd: world.project }, context);
   expect([reply.result, reply.warnings]).toEqual(['Hello configured', undefined]);
   const turn = teamTurn('echo', defaultConfig(), { cwd: world.project, prompt: 'Go.', canWrite: false });
-  expect(turn).toMatchObject({ agent: 'echo', request: { sandbox: 'read-only' } });
+  expect(turn).toMatchObject({ agent: { name: 'echo' }, request: { sandbox: 'read-only' } });
 });

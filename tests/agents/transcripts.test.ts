@@ -2,30 +2,22 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { judgeAttempt } from '../../src/agents/judge';
-import { OutputLog } from '../../src/agents/output';
-import { ADAPTERS } from '../../src/agents/registry';
-import { TurnState } from '../../src/agents/turn-state';
+import { ADAPTERS } from '../../src/agents/one-shot/adapters';
+import { replay } from '../support/replay';
 import { ROOT } from '../support/world';
 
 const FOLDER = join(ROOT, 'tests/fixtures/transcripts');
 
-function replay(adapter, name) {
+function outcomeOf(adapter, name) {
   const files = readdirSync(join(FOLDER, adapter.cli));
   const read = (file) => (files.includes(file) ? readFileSync(join(FOLDER, adapter.cli, file), 'utf8') : '');
   const notes = read(`${name}.txt`);
-  const reader = adapter.reader({ sandbox: 'read-only' });
-  const state = new TurnState(undefined);
-  const output = new OutputLog(reader, {
-    redact: (text) => text,
-    onRecord() {},
-    onEvent: (event) => state.apply(event, 0),
-  });
   const lines = (text = '') => text.split('\n').filter(Boolean);
-  for (const line of lines(notes.split(/^stderr.*:$/m)[1])) output.stderr.onLine(line);
-  for (const line of lines(read(`${name}.jsonl`))) output.stdout.onLine(line);
   const code = Number(/^exit(?: code)?: (\d+)/m.exec(notes)?.[1] ?? 0);
-  const failure = judgeAttempt(adapter.cli, reader, state, output, { code });
+  const { state, failure } = replay(adapter, { sandbox: 'read-only' }, code, (output) => {
+    for (const line of lines(notes.split(/^stderr.*:$/m)[1])) output.stderr.onLine(line);
+    for (const line of lines(read(`${name}.jsonl`))) output.stdout.onLine(line);
+  });
   return failure ? `${failure.kind}${failure.transient ? ', transient' : ''}` : state.answer;
 }
 
@@ -105,6 +97,6 @@ const EXPECTED = {
 describe.each(Object.values(ADAPTERS))('$name', (adapter) => {
   const names = new Set(readdirSync(join(FOLDER, adapter.cli)).map((file) => file.replace(/\.\w+$/, '')));
   test.each([...names])('%s', (name) => {
-    expect(replay(adapter, name)).toEqual(EXPECTED[adapter.name][name]);
+    expect(outcomeOf(adapter, name)).toEqual(EXPECTED[adapter.name][name]);
   });
 });

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { Adapter } from '../../agents/adapter';
-import { ADAPTERS } from '../../agents/registry';
-import { createScratchDir, removeScratchDir } from '../../agents/scratch';
+import type { Adapter } from '../../agents/one-shot/adapter';
+import { ADAPTERS } from '../../agents/one-shot/adapters';
+import { oneShotAgent } from '../../agents/one-shot/agent';
+import { createScratchDir, removeScratchDir } from '../../agents/one-shot/scratch';
 import { runTurn } from '../../agents/turn';
 import { withTimeLimit } from '../../base/timers';
 import { resolveBackend } from '../../config/backend';
@@ -62,11 +63,12 @@ async function checkLogin(adapter: Adapter, config: Config): Promise<Check[]> {
 }
 
 async function tryAgent(adapter: Adapter, config: Config): Promise<Check[]> {
+  const agent = oneShotAgent(adapter, config, { fallbacks: [] });
   const cwd = createScratchDir();
   const prompt = 'Reply with the single word OK.';
   const request = { prompt, cwd, sandbox: 'read-only', shell: false, idleMs: LIVE_LIMIT_MS, maxRetries: 0 } as const;
   const { failure } = await withTimeLimit(LIVE_LIMIT_MS, new AbortController().signal, (signal) =>
-    runTurn(adapter, request, { config, signal, redact: createRedactor(config), onActivity() {}, onRecord() {} }),
+    runTurn(agent, request, { config, signal, redact: createRedactor(config), onActivity() {} }),
   ).finally(() => removeScratchDir(cwd));
   const name = `${adapter.name} live`;
   if (!failure) return [ok(name, 'It answered.')];

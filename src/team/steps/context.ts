@@ -1,4 +1,4 @@
-import type { TurnContext } from '../../agents/attempt';
+import type { TurnContext } from '../../agents/request';
 import type { BoardEvent, EventOf } from '../../board/events';
 import type { Run, Task } from '../../board/run';
 

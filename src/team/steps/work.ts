@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { askAgent } from '../../agents/fallback';
+import type { TurnResult } from '../../agents/request';
 import { boundedList } from '../../base/bounded';
 import { describeFailure, FailureError, isFailure } from '../../base/failure';
 import { shorten } from '../../base/text';
@@ -9,7 +11,6 @@ import { type Extracted, extractJson } from '../../board/json-block';
 import { checkPlan, MAX_TASKS, taskInputSchema } from '../../board/plan';
 import { type Run, type Task, tasksOf } from '../../board/run';
 import { writes } from '../../board/spec';
-import { type AgentOutcome, askAgent } from '../../delegate/agent';
 import { type Measurement, measured } from '../../delegate/measure';
 import { saveRunFile } from '../../store/run-files';
 import { teamTurn } from '../agents';
@@ -30,7 +31,7 @@ interface RoleTurn {
 }
 
 /** One turn in a role's own session. A session that the CLI has lost is begun anew, with the whole brief. */
-export async function askRole(context: StepContext, task: Task, turn: RoleTurn): Promise<AgentOutcome> {
+export async function askRole(context: StepContext, task: Task, turn: RoleTurn): Promise<TurnResult> {
   const { role, cwd, canWrite } = turn;
   const name = role === 'worker' ? task.spec.agent : (task.spec.reviewer ?? '');
   const sessionId = task.sessions[role];
@@ -50,7 +51,7 @@ export async function askRole(context: StepContext, task: Task, turn: RoleTurn):
 }
 
 /** What every turn's step reports. */
-export function turnResult(outcome: AgentOutcome, agent: string, task: Task): StepResult {
+export function turnResult(outcome: TurnResult, agent: string, task: Task): StepResult {
   const { failure, usage, fallback, warnings } = outcome;
   return {
     agent: fallback ?? agent,
@@ -96,7 +97,7 @@ export function measurementEvents({ span, changedFiles, warnings }: Measurement,
 }
 
 /** `done` is never assumed: an answer without a readable block is malformed. */
-function readAnswer(run: Run, task: Task, { answer }: AgentOutcome, result: StepResult): StepResult {
+function readAnswer(run: Run, task: Task, { answer }: TurnResult, result: StepResult): StepResult {
   if (result.failure) return { ...result, answer };
   const read = readBlock(run, task, answer);
   if ('fault' in read)

@@ -2,9 +2,9 @@ import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { geminiHome } from '../../config/cli-homes';
-import { selfAndAncestors } from '../../config/paths';
-import type { Environment } from '../../process/windows';
+import { geminiHome } from '../../../config/cli-homes';
+import { selfAndAncestors } from '../../../config/paths';
+import type { Environment } from '../../../process/windows';
 
 /** Names that steer the CLI itself, or the programs that it starts: where the key goes, what runs, what is written. */
 const STEERING =

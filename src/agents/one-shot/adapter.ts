@@ -1,51 +1,14 @@
-import type { Failure } from '../base/failure';
-import type { SandboxLevel } from '../base/vocabulary';
-import type { AgentSettings, Config, Price } from '../config/schema';
-import type { Exit } from '../process/start';
-import type { StopSignal } from '../process/tree';
-import type { Command, Environment } from '../process/windows';
+import type { Failure } from '../../base/failure';
+import type { SandboxLevel } from '../../base/vocabulary';
+import type { AgentSettings, Config } from '../../config/schema';
+import type { Exit } from '../../process/start';
+import type { StopSignal } from '../../process/tree';
+import type { Command, Environment } from '../../process/windows';
+import type { Agent, SessionOptions, Turn } from '../agent';
+import type { AgentEvent } from '../events';
 
-export interface TurnRequest {
-  prompt: string;
-  /** An existing folder, by its real path. */
-  cwd: string;
-  sandbox: SandboxLevel;
-  /** False takes the shell away, where the CLI cannot confine it. */
-  shell: boolean;
-  sessionId?: string;
-  model?: string;
-  backend?: string;
-  images?: string[];
-  profile?: string;
-  requireGit?: boolean;
-  idleMs: number;
-  maxRetries: number;
-}
-
-export interface Tokens {
-  /** Includes the cached ones. */
-  input: number;
-  cached: number;
-  output: number;
-}
-
-/** What every CLI's output is translated into. All but `notice` and `warning` are signs of life. */
-export type AgentEvent =
-  | { type: 'session'; id: string }
-  | { type: 'alive' }
-  /** A whole message replaces the answer so far; a delta adds to it. */
-  | { type: 'message' | 'delta'; text: string }
-  /** Without an id, no `tool_end` will follow. */
-  | { type: 'tool_start'; id?: string; label?: string }
-  | { type: 'tool_end'; id?: string; failed: boolean }
-  /** `usage` adds one request's tokens; `usage_total` is the whole of this process, and replaces them. */
-  | { type: 'usage' | 'usage_total'; tokens: Tokens }
-  /** The model that really answered. */
-  | { type: 'model'; name: string }
-  /** The CLI met an error and is retrying by itself. */
-  | { type: 'notice'; failure: Failure }
-  | { type: 'warning'; text: string }
-  | { type: 'end'; failure?: Failure };
+/** All that one process is told. */
+export type Invocation = SessionOptions & Turn & { backend?: string };
 
 /** Translates the output of one process. None of these may throw, whatever they are given. */
 export interface OutputReader {
@@ -104,12 +67,12 @@ export interface Adapter {
   /** Its shell stays inside the sandbox level. */
   confinesShell: boolean;
   stopSignal: StopSignal;
-  /** The configured model and its price, where they depend on the request. */
-  pricing?(request: TurnRequest, config: Config): { model?: string; price?: Price } | undefined;
+  /** The configured model and its price, where they are not in the agent's own table. */
+  pricing?(config: Config, backend: string | undefined): Agent['pricing'];
   /** Refuses a request that cannot work, before anything is queued or spawned. */
-  check?(request: TurnRequest, config: Config): Failure | undefined;
-  launch(request: TurnRequest, context: LaunchContext): Launch | Failure;
-  reader(request: TurnRequest): OutputReader;
+  check?(request: Invocation, config: Config): Failure | undefined;
+  launch(request: Invocation, context: LaunchContext): Launch | Failure;
+  reader(request: Invocation): OutputReader;
   /** Whether the session that the CLI announced still holds its history. */
   canResume(facts: TurnFacts): boolean;
 }

@@ -1,15 +1,15 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, extname, join } from 'node:path';
-import type { Command } from '../../process/windows';
-import type { Launch, LaunchContext, TurnRequest } from '../adapter';
+import type { Command } from '../../../process/windows';
+import type { Invocation, Launch, LaunchContext } from '../adapter';
 import { escapingInstructions } from '../instructions';
 import { disableMcpServers } from './user-config';
 
 /** stdout is silent while the model streams, so these log lines are the only sign of life. */
 const LIVENESS_LOG = 'codex_otel.log_only=info';
 
-export function launchCodex(request: TurnRequest, { settings, program, inherited, scratchDir }: LaunchContext): Launch {
+export function launchCodex(request: Invocation, { settings, program, inherited, scratchDir }: LaunchContext): Launch {
   const env = { ...inherited, ...settings.env };
   const model = request.model || settings.model;
   // The CLI splits an image's path at commas.

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import type { Failure } from '../../base/failure';
-import type { AgentEvent, OutputReader, Tokens } from '../adapter';
-import { apiFailure, sessionNotFound } from '../service-errors';
+import type { Failure } from '../../../base/failure';
+import type { AgentEvent, Tokens } from '../../events';
+import { apiFailure, sessionNotFound } from '../../service-errors';
+import { modelEvent, tokenCount } from '../../usage';
+import type { OutputReader } from '../adapter';
 import { brokenSandboxWarning, describeTool, SANDBOX_INSTALL_ADVICE, truncateFields } from '../translate';
-import { modelEvent, tokenCount } from '../usage';
 
 const block = z.looseObject({
   type: z.string(),

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { type Failure, invalidInput, isFailure } from '../../base/failure';
-import { isSecretName } from '../../base/redact';
-import { type Backend, findBackend, resolveBackend } from '../../config/backend';
-import { configFile, holds, stateDir } from '../../config/paths';
-import type { Config } from '../../config/schema';
-import type { Environment } from '../../process/windows';
-import type { Launch, LaunchContext, TurnRequest } from '../adapter';
+import { type Failure, invalidInput, isFailure } from '../../../base/failure';
+import { isSecretName } from '../../../base/redact';
+import { type Backend, findBackend, resolveBackend } from '../../../config/backend';
+import { configFile, holds, stateDir } from '../../../config/paths';
+import type { Config } from '../../../config/schema';
+import type { Environment } from '../../../process/windows';
+import type { Invocation, Launch, LaunchContext } from '../adapter';
 import { escapingInstructions } from '../instructions';
 import { asPlainText } from '../translate';
 import { denyRule, keyFiles } from './key-files';
@@ -13,7 +13,7 @@ import { denyRule, keyFiles } from './key-files';
 const READ_TOOLS = 'Read,Glob,Grep';
 const EDIT_TOOLS = `${READ_TOOLS},Edit,Write`;
 
-export function chooseBackend({ backend: name }: TurnRequest, config: Config): Backend | Failure {
+export function chooseBackend(name: string | undefined, config: Config): Backend | Failure {
   if (name && !findBackend(config, name)) {
     const known = Object.keys(config.backends).join(', ') || 'none';
     return invalidInput(`There is no [backends.${name}] in ${configFile()}. Use a configured backend (${known}).`);
@@ -22,8 +22,8 @@ export function chooseBackend({ backend: name }: TurnRequest, config: Config): B
   return 'error' in backend ? { kind: 'config_error', message: backend.error } : backend;
 }
 
-export function launchClaude(request: TurnRequest, context: LaunchContext): Launch | Failure {
-  const backend = chooseBackend(request, context.config);
+export function launchClaude(request: Invocation, context: LaunchContext): Launch | Failure {
+  const backend = chooseBackend(request.backend, context.config);
   if (isFailure(backend)) return backend;
   const model = request.model || backend.model;
   const settingsFile = join(context.scratchDir, 'settings.json');
@@ -55,7 +55,7 @@ function instructionWarnings(cwd: string, keys: string[]): string[] {
   return escapingInstructions(cwd, ['CLAUDE.md', '.claude/CLAUDE.md']);
 }
 
-function permissionFlags({ sandbox, shell }: TurnRequest): string[] {
+function permissionFlags({ sandbox, shell }: Invocation): string[] {
   if (sandbox === 'read-only') return ['--permission-mode', 'dontAsk', '--tools', READ_TOOLS];
   const edits = ['--permission-mode', 'acceptEdits', '--tools'];
   if (!shell) return [...edits, EDIT_TOOLS];
@@ -64,7 +64,7 @@ function permissionFlags({ sandbox, shell }: TurnRequest): string[] {
   return [...edits, `${EDIT_TOOLS},Bash`, '--allowedTools', allowed];
 }
 
-function settings({ sandbox, shell }: TurnRequest, keys: string[]): object {
+function settings({ sandbox, shell }: Invocation, keys: string[]): object {
   if (sandbox === 'danger-full-access') return {};
   const permissions = { deny: keys.map((path) => denyRule(path)) };
   if (sandbox === 'read-only' || !shell) return { permissions };

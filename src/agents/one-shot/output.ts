@@ -1,7 +1,11 @@
-import type { LineHandlers } from '../base/lines';
-import { type Redact, redactedJson } from '../base/redact';
-import { Tail } from '../base/text';
-import type { AgentEvent, OutputReader } from './adapter';
+import type { Failure } from '../../base/failure';
+import type { LineHandlers } from '../../base/lines';
+import { type Redact, redactedJson } from '../../base/redact';
+import { Tail } from '../../base/text';
+import type { Exit } from '../../process/start';
+import type { Diagnostics } from '../agent';
+import { type AgentEvent, isSignOfLife } from '../events';
+import type { OutputReader } from './adapter';
 
 const MAX_JOINED_CHARS = 1024 * 1024;
 
@@ -19,6 +23,15 @@ export class OutputLog {
   oversizedLines = 0;
   readonly lastLines = new Tail(20, 200);
   readonly lastStderr = new Tail(40, 500);
+  usedTool = false;
+  /** The terminal event. */
+  end: { failure?: Failure } | undefined;
+  /** The error that the CLI was retrying when it last spoke. */
+  retrying: Failure | undefined;
+  private onEnd = (): void => {};
+  readonly ended = new Promise<void>((resolve) => {
+    this.onEnd = resolve;
+  });
   private pendingDelta: { record: object; content: string } | undefined;
 
   constructor(
@@ -46,6 +59,11 @@ export class OutputLog {
     const pending = this.pendingDelta;
     this.pendingDelta = undefined;
     if (pending) this.keep({ ...pending.record, content: pending.content });
+  }
+
+  diagnostics({ code }: Exit): Diagnostics {
+    const { rawLines, undecodedLines, oversizedLines } = this;
+    return { exitCode: code, lastLines: this.lastLines.lines, rawLines, undecodedLines, oversizedLines };
   }
 
   private readStdout(line: string): void {
@@ -80,7 +98,16 @@ export class OutputLog {
   }
 
   private emit(events: AgentEvent[]): void {
-    for (const event of events) this.sink.onEvent(event);
+    for (const event of events) {
+      if (event.type === 'tool_start' || event.type === 'tool_end') this.usedTool = true;
+      if (event.type === 'notice') this.retrying = event.failure;
+      if (isSignOfLife(event)) this.retrying = undefined;
+      if (event.type === 'end') {
+        this.end ??= event;
+        this.onEnd();
+      }
+      this.sink.onEvent(event);
+    }
   }
 
   private keep(record: unknown): void {

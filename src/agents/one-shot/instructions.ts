@@ -3,8 +3,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { holds, selfAndAncestors } from '../config/paths';
-import { projectRoot } from '../config/project';
+import { holds, selfAndAncestors } from '../../config/paths';
+import { projectRoot } from '../../config/project';
 
 /** The folder within which links may point. A repository of dotfiles does not make the whole home a project. */
 export function linkBoundary(cwd: string): string {

@@ -2,11 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
-import { type Failure, invalidInput } from '../../base/failure';
-import { CODEX_PROFILE_SUFFIX, codexHome } from '../../config/cli-homes';
-import { selfAndAncestors } from '../../config/paths';
-import type { Environment } from '../../process/windows';
-import type { TurnRequest } from '../adapter';
+import { type Failure, invalidInput } from '../../../base/failure';
+import { CODEX_PROFILE_SUFFIX, codexHome } from '../../../config/cli-homes';
+import { selfAndAncestors } from '../../../config/paths';
+import type { Environment } from '../../../process/windows';
+import type { Invocation } from '../adapter';
 
 const serverTable = z.object({ mcp_servers: z.record(z.string(), z.object({ url: z.string().optional() })) });
 
@@ -22,7 +22,7 @@ export function checkProfile(profile: string | undefined, env: Environment): Fai
  * A `-c` override that turns off each MCP server in the files that Codex reads. It has no switch for them all, and
  * asking it for the names would add a third to a call.
  */
-export function disableMcpServers({ cwd, profile }: TurnRequest, env: Environment): string[] {
+export function disableMcpServers({ cwd, profile }: Invocation, env: Environment): string[] {
   const files = [
     ...selfAndAncestors(cwd).map((folder) => join(folder, '.codex', 'config.toml')),
     '/etc/codex/config.toml',

@@ -1,4 +1,4 @@
-import { isFailure } from '../../base/failure';
+import { isFailure } from '../../../base/failure';
 import type { Adapter } from '../adapter';
 import { chooseBackend, launchClaude } from './launch';
 import { claudeReader } from './reader';
@@ -20,11 +20,11 @@ export const coder: Adapter = {
   confinesShell: true,
   stopSignal: 'SIGTERM',
   check(request, config) {
-    const backend = chooseBackend(request, config);
+    const backend = chooseBackend(request.backend, config);
     return isFailure(backend) ? backend : undefined;
   },
-  pricing(request, config) {
-    const backend = chooseBackend(request, config);
+  pricing(config, name) {
+    const backend = chooseBackend(name, config);
     return isFailure(backend) ? undefined : backend;
   },
   launch: launchClaude,

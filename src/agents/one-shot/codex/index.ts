@@ -1,6 +1,6 @@
-import { agentSettings } from '../../config/schema';
+import { agentSettings } from '../../../config/schema';
+import { checkImage } from '../../paths';
 import type { Adapter } from '../adapter';
-import { checkImage } from '../paths';
 import { launchCodex } from './launch';
 import { codexReader } from './reader';
 import { checkProfile } from './user-config';

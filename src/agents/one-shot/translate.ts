@@ -1,5 +1,5 @@
 // What more than one adapter needs in translating.
-import type { AgentEvent } from './adapter';
+import type { AgentEvent } from '../events';
 
 /** Keeps a leading `/name` from running as a slash command. */
 export const asPlainText = (prompt: string): string => (prompt.startsWith('/') ? ` ${prompt}` : prompt);

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { type Failure, invalidInput } from '../../base/failure';
-import type { AgentEvent, OutputReader, TurnRequest } from '../adapter';
-import { apiFailure, sessionNotFound } from '../service-errors';
+import { type Failure, invalidInput } from '../../../base/failure';
+import type { AgentEvent } from '../../events';
+import { apiFailure, sessionNotFound } from '../../service-errors';
+import { modelEvent, tokenCount } from '../../usage';
+import type { Invocation, OutputReader } from '../adapter';
 import { brokenSandboxWarning, truncateFields } from '../translate';
-import { modelEvent, tokenCount } from '../usage';
 
 const item = z.object({
   id: z.string().optional(),
@@ -35,10 +36,17 @@ const codexEvent = z.discriminatedUnion('type', [
 const TOOL_ITEMS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'web_search', 'collab_tool_call']);
 const LOG_START = /^\S+\s+INFO .*?codex_otel\.log_only:/;
 
-export function codexReader({ sessionId }: Pick<TurnRequest, 'sessionId'>): OutputReader {
+export function codexReader({ sessionId }: Pick<Invocation, 'sessionId'>): OutputReader {
   let insideLogEntry = false;
+  let lastDrop: Failure | undefined;
   return {
-    event: (json) => translate(json, !sessionId),
+    event(json) {
+      const events = translate(json, !sessionId);
+      for (const event of events) if (event.type === 'notice') lastDrop = event.failure;
+      const hasSucceeded = events.some((event) => event.type === 'end' && !event.failure);
+      if (!hasSucceeded || !lastDrop) return events;
+      return [{ type: 'warning', text: `Codex's stream dropped, and it recovered: ${lastDrop.message}` }, ...events];
+    },
     stderr(line) {
       const starts = LOG_START.test(line.slice(0, 300));
       if (!starts && !insideLogEntry) return undefined;

@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { v4 as uuid } from 'uuid';
-import { stateDir } from '../config/paths';
+import { stateDir } from '../../config/paths';
 import type { Launch } from './adapter';
 
 const ROOM_BYTES = 32 * 1024;

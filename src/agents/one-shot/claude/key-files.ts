@@ -9,10 +9,10 @@ import {
   geminiHome,
   opencodeConfigFiles,
   userHome,
-} from '../../config/cli-homes';
-import { backupDir, configFile } from '../../config/paths';
-import type { Config } from '../../config/schema';
-import type { Environment } from '../../process/windows';
+} from '../../../config/cli-homes';
+import { backupDir, configFile } from '../../../config/paths';
+import type { Config } from '../../../config/schema';
+import type { Environment } from '../../../process/windows';
 
 /** The files and folders in which we, the CLIs, the hosts and common tools keep keys, by their real paths. */
 export function keyFiles(config: Config): string[] {

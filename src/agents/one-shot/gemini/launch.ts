@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import type { Launch, LaunchContext, TurnRequest } from '../adapter';
+import type { Invocation, Launch, LaunchContext } from '../adapter';
 import { escapingInstructions, linkBoundary } from '../instructions';
 import { asPlainText } from '../translate';
 import { guardEnvFiles } from './env-files';
@@ -15,10 +15,7 @@ const SYSTEM_POLICY_DIRS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\ProgramData\\gemini-cli\\policies',
 };
 
-export function launchGemini(
-  request: TurnRequest,
-  { settings, program, inherited, scratchDir }: LaunchContext,
-): Launch {
+export function launchGemini(request: Invocation, { settings, program, inherited, scratchDir }: LaunchContext): Launch {
   const { env, warnings } = guardEnvFiles(request.cwd, { ...inherited, ...settings.env });
   const policyFile = join(scratchDir, 'policy.toml');
   const preloadFile = join(scratchDir, 'preload.cjs');
@@ -55,7 +52,7 @@ export function launchGemini(
 }
 
 /** No approval mode holds by itself: the model can leave plan mode into yolo, and the user's settings allow tools. */
-function permissions({ sandbox, shell }: TurnRequest): { mode: string; rule: object[] } {
+function permissions({ sandbox, shell }: Invocation): { mode: string; rule: object[] } {
   if (sandbox !== 'read-only' && shell) {
     return {
       mode: 'yolo',

@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import { type Failure, invalidInput } from '../../base/failure';
-import type { Exit } from '../../process/start';
-import type { AgentEvent, OutputReader, TurnRequest } from '../adapter';
-import { apiFailure, sessionNotFound } from '../service-errors';
+import { type Failure, invalidInput } from '../../../base/failure';
+import type { Exit } from '../../../process/start';
+import type { AgentEvent } from '../../events';
+import { apiFailure, sessionNotFound } from '../../service-errors';
+import { modelEvent, tokenCount } from '../../usage';
+import type { Invocation, OutputReader } from '../adapter';
 import { describeTool, truncateFields } from '../translate';
-import { modelEvent, tokenCount } from '../usage';
 
 const resultEvent = z.object({
   type: z.literal('result'),
@@ -40,7 +41,7 @@ const geminiEvent = z.discriminatedUnion('type', [
 const HTTP_STATUSES = [400, 401, 402, 403, 408, 429, 500, 502, 503, 504];
 const UNCONFINED = 'Gemini ran a shell command, which workspace-write does not confine.';
 
-export function geminiReader({ sandbox, shell }: Pick<TurnRequest, 'sandbox' | 'shell'>): OutputReader {
+export function geminiReader({ sandbox, shell }: Pick<Invocation, 'sandbox' | 'shell'>): OutputReader {
   let lastError: string | undefined;
   let hasSpoken = false;
 

@@ -1,0 +1,73 @@
+// What the engine knows of an agent, whatever program and protocol stand behind it.
+
+import type { Failure } from '../base/failure';
+import type { SandboxLevel } from '../base/vocabulary';
+import type { Price } from '../config/schema';
+import type { StopSignal, TreeRoot } from '../process/tree';
+import type { AgentEvent } from './events';
+
+export interface Agent {
+  /** A tool's name, or a backend's. */
+  name: string;
+  /** Its shell stays inside the sandbox level. */
+  confinesShell: boolean;
+  /** The backends to try, in order, when this one's service is out of quota or down. */
+  fallbacks: string[];
+  /** Refuses a turn that cannot work, without starting or spending anything. */
+  check(options: SessionOptions, turn: Turn): Failure | undefined;
+  /** The configured model, and its price. */
+  pricing: { model?: string; price?: Price } | undefined;
+  open(options: SessionOptions): Promise<Session | Failure>;
+}
+
+export interface SessionOptions {
+  /** An existing folder, by its real path. */
+  cwd: string;
+  sandbox: SandboxLevel;
+  /** False takes the shell away, where the agent cannot confine it. */
+  shell: boolean;
+  /** The session to continue, exactly as the agent named it. */
+  sessionId?: string;
+  model?: string;
+  profile?: string;
+  requireGit?: boolean;
+  /** Gets each of the agent's own events as a line of JSON, redacted and without tool output. */
+  onRecord?(json: string): void;
+  /** A process has started, which somebody else may have to stop. */
+  onSpawn?(root: TreeRoot, stopSignal: StopSignal): void;
+}
+
+export interface Turn {
+  prompt: string;
+  images?: string[];
+}
+
+/** One conversation. It keeps no time and never retries: `runTurn` does both, for every transport. */
+export interface Session {
+  /** Settles when the agent has stopped working. An expected failure is in the outcome. */
+  prompt(turn: Turn, onEvent: (event: AgentEvent) => void): Promise<Outcome>;
+  /** Ends the prompt under way, if there is one. */
+  cancel(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** How a prompt ended. What was said and spent is in its events. */
+export interface Outcome {
+  failure?: Failure;
+  /** The session that the agent announced still holds its history. */
+  canResume: boolean;
+  /** About how the agent had to be started. */
+  warnings: string[];
+  diagnostics: Diagnostics;
+}
+
+/** What a report of failure shows of the agent's process. */
+export interface Diagnostics {
+  exitCode?: number;
+  lastLines: string[];
+  rawLines: number;
+  undecodedLines: number;
+  oversizedLines: number;
+}
+
+export const noDiagnostics = (): Diagnostics => ({ lastLines: [], rawLines: 0, undecodedLines: 0, oversizedLines: 0 });

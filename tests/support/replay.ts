@@ -1,0 +1,21 @@
+import { judgeProcess } from '../../src/agents/one-shot/judge';
+import { OutputLog } from '../../src/agents/one-shot/output';
+import { TurnState } from '../../src/agents/turn-state';
+
+/** Reads what `feed` prints as one process of this CLI, and judges it as a session and its attempt do. */
+export function replay(adapter, invocation, code, feed) {
+  const reader = adapter.reader(invocation);
+  const state = new TurnState(undefined);
+  const output = new OutputLog(reader, {
+    redact: (text) => text,
+    onRecord: JSON.parse,
+    onEvent: (event) => state.apply(event, 0),
+  });
+  feed(output);
+  output.flush();
+  const outcome = {
+    failure: judgeProcess(adapter.cli, reader, output, { code }),
+    diagnostics: output.diagnostics({ code }),
+  };
+  return { state, failure: state.judge(adapter.name, outcome) };
+}
