@@ -69,6 +69,8 @@ const bundles = await Promise.all([
     ...options,
     entryPoints: { server: 'src/server.ts', cli: 'src/cli/main.ts' },
     define: { TOOL_LISTINGS: listings },
+    sourcemap: 'external',
+    sourcesContent: false,
     plugins,
   }),
   build({

@@ -35,7 +35,7 @@ function writeCache(script: Script): void {
 }
 
 const cachedData = readCache();
-const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(bundle, 'utf8')}\n})`;
-const script = new Script(source, { filename: bundle, cachedData });
+const source = `(function(exports,require,module,__filename,__dirname){\n${readFileSync(bundle, 'utf8')}\n})`;
+const script = new Script(source, { filename: bundle, lineOffset: -1, cachedData });
 if (!cachedData || script.cachedDataRejected) writeCacheAtExit(script);
 script.runInThisContext()(exports, require, module, bundle, __dirname);

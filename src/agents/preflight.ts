@@ -21,7 +21,7 @@ export function preflight(agent: Agent, request: TurnRequest, config: Config): F
 }
 
 /** Under a ceiling, a shell that the agent cannot confine is taken away. */
-export const mayUseShell = ({ confinesShell }: Pick<Agent, 'confinesShell'>, { limits }: Config): boolean =>
+export const mayUseShell = ({ confinesShell }: Agent, { limits }: Config): boolean =>
   confinesShell || limits.max_sandbox === 'danger-full-access';
 
 export function refuseNesting(): Failure | undefined {

@@ -40,6 +40,12 @@ export const isFailure = (value: object): value is Failure => 'kind' in value &&
 
 export const invalidInput = (message: string): Failure => ({ kind: 'invalid_input', message });
 
+export const unexpected = (error: unknown): Failure => ({
+  kind: 'unexpected_exception',
+  message: String(error),
+  suggestion: 'Check free disk space and permissions; otherwise this is a fault in ccg-mcp.',
+});
+
 export const describeFailure = ({ message, suggestion = '' }: Failure): string => `${message} ${suggestion}`.trim();
 
 /** A `Failure` on its way up the stack. Its message is written for the user. Text alone refuses their input. */

@@ -95,3 +95,6 @@ export async function withTimeLimit<T>(
     cancel.removeEventListener('abort', forward);
   }
 }
+
+/** A limit in seconds, as users give it: 0 means none. */
+export const limitToMs = (seconds: number): number => (seconds === 0 ? Number.POSITIVE_INFINITY : seconds * 1000);

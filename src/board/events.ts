@@ -17,6 +17,7 @@ const failure = z.object({
   /** Any word is read, since a later version may know more kinds. */
   kind: z.custom<Failure['kind']>((kind) => typeof kind === 'string'),
   message: z.string(),
+  suggestion: z.string().optional(),
 });
 const block = z.object({ cause: z.string(), text: z.string() });
 const step = z.enum(['work', 'repair', 'verify', 'review', 'snapshot', 'merge', 'verify_all', 'land']);
@@ -52,7 +53,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     summary: z.string(),
     findings: z.array(findingSchema),
   }),
-  /** The lead accepts a task in spite of its checks. */
+  /** The lead accepts a task in spite of its scope, verify and review. */
   on('waived', {}),
   on('passed', {}),
   /** A result in REVIEW is put before the lead. */
@@ -61,7 +62,11 @@ export const eventSchema = z.discriminatedUnion('type', [
   on('round_closed', { positions: z.record(z.string(), positionSchema) }),
   on('approved', {}),
   on('renewed', { caps: capsSchema }),
-  on('closed', { status: z.enum(['accepted', 'cancelled', 'failed']), reason: z.string().optional() }),
+  on('closed', {
+    status: z.enum(['accepted', 'cancelled', 'failed']),
+    reason: z.string().optional(),
+    failure: failure.optional(),
+  }),
   on('undone', { keptAt: z.string() }),
 
   on('step_started', { step }),
@@ -78,7 +83,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   on('session', { role: z.enum(['worker', 'reviewer']), id: z.string() }),
   /** Without a task, this is about the run's landing. */
   on('measured', { span: spanSchema.optional(), changedFiles: z.array(changedFileSchema).optional() }),
-  /** `tree` is the user's tree once the check had run, with whatever files that left. */
+  /** `tree` is the user's tree once the command had run, with whatever files that left. */
   on('verified', { result: verifySchema, tree: z.string().optional() }),
   /** Without a path, it has been removed. `keptAt` is where work that did not land can be found. */
   on('worktree', { path: z.string().optional(), keptAt: z.string().optional() }),

@@ -42,7 +42,7 @@ export function checkPlan(inputs: TaskInput[], run: RunSpec, kept: TaskSpec[] = 
     if ('error' in parsed) return { error: `Task ${id}: ${parsed.error}` };
     const { defaults } = run;
     const intent = template ?? defaults.intent;
-    // Research changes nothing, so the run's check and review say nothing about it.
+    // Research changes nothing, so the run's `verify` and review say nothing about it.
     const inherited = intent === 'research' && defaults.intent !== 'research' ? { agent: defaults.agent } : defaults;
     const own = {
       ...(worker && { agent: worker }),

@@ -1,63 +1,68 @@
-import type { BoardEvent, EventOf, Party, State } from './events';
+import type { Block, BoardEvent, EventOf, Party, State } from './events';
 import { HANDOFF_STATES } from './rules';
-import type { Run, Task } from './run';
+import { isActive, type Run, type Task } from './run';
 import type { TaskSpec } from './spec';
 
-const noRounds = (): Task['rounds'] => ({ rejected: 0, failedChecks: 0, conflicts: 0 });
+const noSetbacks = (): Task['setbacks'] => ({ rejections: 0, failedVerifies: 0, conflicts: 0 });
 
 export function newTask(spec: TaskSpec, seq: number): Task {
-  const flags = {
-    isActive: false,
-    isBriefed: false,
-    isDropped: false,
-    wasCutShort: false,
-    wasRepaired: false,
-    isWaived: false,
-    isMerged: false,
-    hasPassed: false,
+  return {
+    spec,
+    state: 'PLAN',
+    nextActor: 'worker',
+    standing: 'waiting',
+    sessions: {},
+    briefing: { hasTask: false, inbox: [], notesSeen: 0 },
+    folder: { marked: [] },
+    round: { number: 0 },
+    pastRounds: [],
+    setbacks: noSetbacks(),
+    workMs: 0,
+    lastSeq: seq,
   };
-  const counts = { notesSeen: 0, fixTurns: 0, turns: 0, workMs: 0, rounds: noRounds(), lastSeq: seq };
-  return { spec, state: 'PLAN', nextActor: 'worker', inbox: [], sessions: {}, marked: [], ...flags, ...counts };
 }
 
 export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: number): void {
+  const { round, setbacks, folder } = task;
   switch (event.type) {
     case 'moved':
-      if (event.actor === 'lead') task.rounds = noRounds();
+      if (event.actor === 'lead') task.setbacks = noSetbacks();
       move(task, event.to, event.next, event.block);
       break;
     case 'handoff': {
       const { status, question, decisions } = event.handoff;
-      task.handoff = event.handoff;
+      round.handoff = event.handoff;
       run.decisions.push(...decisions.map((text) => ({ task: task.spec.id, text })));
-      const block = status === 'done' ? undefined : { cause: 'question', text: question || task.answer || '' };
+      const block = status === 'done' ? undefined : { cause: 'question', text: question || round.answer || '' };
       move(task, HANDOFF_STATES[status], block ? 'lead' : 'reviewer', block);
       break;
     }
     case 'output':
       task.output = event.output;
       move(task, 'REVIEW', 'reviewer');
-      task.isActive = false;
+      task.standing = 'waiting';
       break;
     case 'message':
-      task.inbox.push({ kind: event.kind, text: event.text });
-      if (event.kind === 'verify_failed') task.fixTurns++;
-      if (event.kind === 'answer')
+      task.briefing.inbox.push({ kind: event.kind, text: event.text });
+      if (event.kind === 'answer') {
         run.decisions.push({ task: task.spec.id, text: `${task.block?.text ?? ''} → ${event.text}` });
+      }
       break;
     case 'verdict':
-      task.review = { verdict: event.verdict, summary: event.summary, findings: event.findings };
-      if (event.verdict === 'revise') task.rounds.rejected++;
+      round.review = { verdict: event.verdict, summary: event.summary, findings: event.findings };
+      if (event.verdict === 'revise') setbacks.rejections++;
       break;
     case 'verified':
-      task.checkedTree = event.tree;
-      task.rounds.failedChecks = event.result.passed ? 0 : task.rounds.failedChecks + 1;
+      round.verify = event.result;
+      round.verifiedTree = event.tree;
+      setbacks.failedVerifies = event.result.passed ? 0 : setbacks.failedVerifies + 1;
       break;
     case 'waived':
-      task.isWaived = true;
+      round.isWaived = true;
       break;
     case 'passed':
-      Object.assign(task, { hasPassed: true, nextActor: 'lead', isActive: false });
+      task.standing = 'passed';
+      task.nextActor = 'lead';
       break;
     case 'presented':
       task.nextActor = 'lead';
@@ -70,54 +75,65 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       break;
     case 'session':
       task.sessions[event.role] = event.id || undefined;
-      if (event.role === 'worker' && !event.id) task.isBriefed = false;
+      if (event.role === 'worker' && !event.id) task.briefing.hasTask = false;
       break;
     case 'worktree':
-      Object.assign(task, { worktree: event.path, keptAt: event.keptAt });
+      folder.path = event.path;
+      folder.keptAt = event.keptAt;
       break;
     case 'integrated':
-      Object.assign(task, { isMerged: true, marked: [] });
+      round.isMerged = true;
+      folder.marked = [];
       break;
     case 'conflicted':
-      task.conflicts = task.marked = event.paths;
-      task.rounds.conflicts++;
+      round.conflicts = event.paths;
+      folder.marked = event.paths;
+      setbacks.conflicts++;
       break;
   }
 }
 
-function move(task: Task, to: State, next: Party, block?: EventOf<'moved'>['block']): void {
+function move(task: Task, to: State, next: Party, block?: Block): void {
+  const { round } = task;
   // Coming out of a block, whatever could not be judged is judged anew.
   if (task.state === 'BLOCKED') {
-    if (task.review?.verdict === 'inconclusive') task.review = undefined;
-    if (task.verify?.passed === false) task.verify = undefined;
-    task.conflicts = undefined;
+    if (round.review?.verdict === 'inconclusive') round.review = undefined;
+    if (round.verify?.passed === false) round.verify = undefined;
+    round.conflicts = undefined;
   }
+  // What the lead has reopened waits for a slot like a new task.
+  const holdsSlot = next !== 'lead' && (isActive(task) || task.nextActor === 'worker');
+  task.standing = holdsSlot ? 'active' : 'waiting';
   task.block = block && { ...block, from: task.state };
-  task.isActive = next !== 'lead' && (task.isActive || task.nextActor === 'worker');
-  Object.assign(task, { state: to, nextActor: next, failure: undefined, hasPassed: false });
+  task.state = to;
+  task.nextActor = next;
+  task.failure = undefined;
 }
 
 function startStep(run: Run, task: Task, { step }: EventOf<'step_started'>): void {
-  task.isActive = true;
-  task.wasRepaired = step === 'repair';
+  const { round, briefing } = task;
+  task.standing = 'active';
+  if (step === 'repair') round.wasRepaired = true;
   if (step !== 'work') return;
-  task.turns++;
-  task.delivering = { messages: task.inbox.length, notes: run.notes.length };
-  Object.assign(task, { handoff: undefined, verify: undefined, review: undefined, conflicts: undefined });
-  Object.assign(task, { isWaived: false, isMerged: false });
+  if (round.number > 0) task.pastRounds.push(round);
+  task.round = { number: round.number + 1 };
+  briefing.delivering = { messages: briefing.inbox.length, notes: run.notes.length };
 }
 
 function finishStep(task: Task, event: EventOf<'step_finished'>, atMs: number): void {
-  if (!event.abandoned && event.failure?.kind !== 'interrupted') task.workMs += atMs - (task.step?.startedAtMs ?? atMs);
-  if (task.step?.kind === 'repair' && event.abandoned) task.wasRepaired = false;
-  if (task.step?.kind !== 'work') return;
-  Object.assign(task, { answer: event.answer, answerFile: event.answerFile });
-  const wasHeard = !event.abandoned && (!event.failure || event.failure.kind === 'malformed');
-  if (wasHeard && task.delivering) {
-    task.isBriefed = true;
-    task.inbox.splice(0, task.delivering.messages);
-    task.notesSeen = task.delivering.notes;
+  const { step, round, briefing } = task;
+  const { abandoned, failure, answer, answerFile } = event;
+  if (step && !abandoned && failure?.kind !== 'interrupted') task.workMs += atMs - step.startedAtMs;
+  if (answer !== undefined) Object.assign(round, { answer, answerFile });
+  if (step?.kind === 'repair' && abandoned) round.wasRepaired = false;
+  if (step?.kind !== 'work') return;
+
+  const wasHeard = !abandoned && (!failure || failure.kind === 'malformed');
+  if (wasHeard && briefing.delivering) {
+    briefing.hasTask = true;
+    briefing.inbox.splice(0, briefing.delivering.messages);
+    briefing.notesSeen = briefing.delivering.notes;
   }
-  task.delivering = undefined;
-  task.wasCutShort = event.failure !== undefined;
+  briefing.delivering = undefined;
+  round.wasCutShort = failure !== undefined;
 }

@@ -1,7 +1,7 @@
 import type { BoardEvent, EventOf, LoggedEvent } from './events';
 import { applyToTask, newTask } from './reduce-task';
-import type { Run, Spending, Subject } from './run';
-import type { RunSpec } from './spec';
+import type { Run, Spending, Subject, Task } from './run';
+import type { RunSpec, TaskSpec } from './spec';
 
 const MAX_WARNINGS = 20;
 const AGENT_STEPS = new Set(['work', 'repair', 'review']);
@@ -29,7 +29,7 @@ export function newRun(id: string, spec: RunSpec, atMs: number): Run {
     notes: [],
     decisions: [],
     warnings: [],
-    rounds: [],
+    debate: [],
     isApproved: false,
     caps: spec.caps,
     spent: nothingSpent(),
@@ -73,17 +73,19 @@ function applyToSubject(run: Run, subject: Subject, event: BoardEvent, atMs: num
       subject.span = event.span ?? subject.span;
       subject.changedFiles = event.changedFiles ?? subject.changedFiles;
       break;
-    case 'verified':
-      subject.verify = event.result;
-      break;
   }
 }
 
-function finishStep({ busy, spent }: Run, { usage, abandoned, failure }: EventOf<'step_finished'>, atMs: number): void {
+function finishStep(
+  { busy, spent }: Run,
+  { agent, usage, abandoned, failure }: EventOf<'step_finished'>,
+  atMs: number,
+): void {
   busy.steps--;
   // The time since a crash was not work.
   if (!abandoned && failure?.kind !== 'interrupted') spent.workMs += atMs - busy.sinceMs;
   busy.sinceMs = atMs;
+  if (agent) spent.latest = { agent, model: usage?.model ?? spent.latest?.model };
   if (!usage) return;
   spent.inputTokens += usage.input_tokens;
   spent.cachedTokens += usage.cached_input_tokens;
@@ -102,11 +104,14 @@ function applyToRun(run: Run, event: BoardEvent, seq: number): void {
       // The lead has reopened work, so what went wrong with the whole no longer stands.
       else if (event.actor === 'lead') Object.assign(run, { failure: undefined, isApproved: false });
       break;
+    case 'verified':
+      if (event.task === undefined) run.verify = event.result;
+      break;
     case 'lead_planned':
       run.leadPlan = event.plan;
       break;
     case 'round_closed':
-      run.rounds.push(event.positions);
+      run.debate.push(event.positions);
       break;
     case 'integrated':
       if (event.head !== run.integration?.head) run.verify = undefined;
@@ -121,7 +126,7 @@ function applyToRun(run: Run, event: BoardEvent, seq: number): void {
       if (run.verify?.passed === false) run.verify = undefined;
       break;
     case 'closed':
-      Object.assign(run, { closed: event.status, closeReason: event.reason });
+      Object.assign(run, { closed: event.status, closeReason: event.reason, closeFailure: event.failure });
       break;
     case 'undone':
       run.undoneAt = event.keptAt;
@@ -136,12 +141,21 @@ function applyToRun(run: Run, event: BoardEvent, seq: number): void {
 function replan(run: Run, { tasks, dropped }: EventOf<'tasks_planned'>, seq: number): void {
   for (const id of dropped) {
     const task = run.tasks.get(id);
-    if (task) Object.assign(task, { isDropped: true, isActive: false });
+    if (task) task.standing = 'dropped';
   }
   for (const spec of tasks) {
     const known = run.tasks.get(spec.id);
-    if (known && known.spec.agent !== spec.agent) Object.assign(known, { sessions: {}, isBriefed: false });
-    run.tasks.set(spec.id, known ? Object.assign(known, { spec, isDropped: false }) : newTask(spec, seq));
+    if (known) respecify(known, spec);
+    else run.tasks.set(spec.id, newTask(spec, seq));
   }
   Object.assign(run, { failure: undefined, isApproved: false });
+}
+
+function respecify(task: Task, spec: TaskSpec): void {
+  if (task.spec.agent !== spec.agent) {
+    task.sessions = {};
+    task.briefing.hasTask = false;
+  }
+  if (task.standing === 'dropped') task.standing = 'waiting';
+  task.spec = spec;
 }

@@ -1,5 +1,6 @@
 import type { Actor, BoardEvent, State } from './events';
 import type { Run, Task } from './run';
+import { hasPassed } from './run';
 import { writes } from './spec';
 
 type Side = 'lead' | 'worker';
@@ -64,7 +65,7 @@ export function refusalOf(run: Run, event: BoardEvent): string | undefined {
   if (type === 'run_started') return 'The run has started already.';
   if (type === 'tasks_planned') {
     const touched = [...event.tasks.map(({ id }) => id), ...event.dropped].flatMap((id) => run.tasks.get(id) ?? []);
-    const busy = touched.find(({ step, hasPassed }) => step || hasPassed);
+    const busy = touched.find((task) => task.step || hasPassed(task));
     if (busy) return `${whoseTurn(busy)}, so a plan cannot replace it.`;
   }
   return actor === 'worker' ? 'A worker may write only about its own task.' : undefined;

@@ -12,52 +12,82 @@ export interface Subject {
   failure?: Failure;
   span?: Span;
   changedFiles?: ChangedFile[];
-  verify?: VerifyResult;
   /** The last event that was about this alone. */
   lastSeq: number;
+}
+
+/** One turn of the worker, and what was then found out about it. The next turn starts with none of this. */
+export interface Round {
+  /** From 1. Before the first turn, a task is in an empty round 0. */
+  number: number;
+  answer?: string;
+  answerFile?: string;
+  handoff?: Handoff;
+  /** The turn did not end well, so the next must first look at what is already done. */
+  wasCutShort?: boolean;
+  wasRepaired?: boolean;
+  verify?: VerifyResult;
+  verifiedTree?: string;
+  review?: Review;
+  /** The lead has overruled its scope, verify and review. */
+  isWaived?: boolean;
+  /** Paths in which it conflicts with work that has passed. */
+  conflicts?: string[];
+  isMerged?: boolean;
+}
+
+export type Review = Pick<EventOf<'verdict'>, 'verdict' | 'summary' | 'findings'>;
+
+/** What the worker has been told, and has yet to be. */
+export interface Briefing {
+  /** Its session has had the whole task, so a follow-up can be short. */
+  hasTask: boolean;
+  inbox: Message[];
+  /** How many of the run's notes it has had. */
+  notesSeen: number;
+  /** What the turn in flight was given, which is used up only if that turn ends well. */
+  delivering?: { messages: number; notes: number };
+}
+
+/** Where an isolated task's work is. */
+export interface Folder {
+  path?: string;
+  /** The folder or ref that has work which did not land. */
+  keptAt?: string;
+  /** Files that were handed to the worker with conflict markers in them. */
+  marked: string[];
 }
 
 export interface Task extends Subject {
   spec: TaskSpec;
   state: State;
   nextActor: Party;
-  /** It holds one of the run's slots, and its scope. */
-  isActive: boolean;
   block?: Block & { from: State };
-  /** For the worker's next turn. */
-  inbox: Message[];
-  /** How many of the run's notes the worker has had. */
-  notesSeen: number;
-  /** What the turn in flight was given, which is used up only if that turn ends well. */
-  delivering?: { messages: number; notes: number };
-  sessions: Partial<Record<'worker' | 'reviewer', string>>;
-  /** The worker's session has had the whole task, so a follow-up can be short. */
-  isBriefed: boolean;
-  worktree?: string;
-  keptAt?: string;
-  answer?: string;
-  answerFile?: string;
-  handoff?: Handoff;
+  /**
+   * An `active` task holds one of the run's slots, and its scope. One that a new plan has `dropped` stays on the board
+   * only so that its work is kept.
+   */
+  standing: 'waiting' | 'active' | 'passed' | 'dropped';
+  sessions: Partial<Record<Role, string>>;
+  briefing: Briefing;
+  folder: Folder;
+  round: Round;
+  pastRounds: Round[];
+  /** What has sent the work back. They are counted anew when the lead steps in. */
+  setbacks: { rejections: number; failedVerifies: number; conflicts: number };
+  /** The result of a task that is not work. */
   output?: Output;
-  review?: Pick<EventOf<'verdict'>, 'verdict' | 'summary' | 'findings'>;
-  /** Its last turn did not end well, so the next must first look at what is already done. */
-  wasCutShort: boolean;
-  wasRepaired: boolean;
-  checkedTree?: string;
-  isWaived: boolean;
-  isMerged: boolean;
-  hasPassed: boolean;
-  /** A new plan left it out. It stays on the board only so that its work is kept. */
-  isDropped: boolean;
-  /** Paths that conflict now, and those that were handed to the worker with markers in them. */
-  conflicts?: string[];
-  marked: string[];
-  /** These three start again when the lead steps in. */
-  rounds: { rejected: number; failedChecks: number; conflicts: number };
-  fixTurns: number;
-  turns: number;
   workMs: number;
 }
+
+export type Role = EventOf<'session'>['role'];
+
+export const hasPassed = ({ standing }: Task): boolean => standing === 'passed';
+export const isActive = ({ standing }: Task): boolean => standing === 'active';
+
+/** The rounds that a failed `verify` has caused. */
+export const fixRoundsOf = ({ pastRounds }: Task): number =>
+  pastRounds.filter(({ verify }) => verify?.passed === false).length;
 
 export interface Spending {
   turns: number;
@@ -68,6 +98,8 @@ export interface Spending {
   costUsd: number;
   pricedTurns: number;
   unpricedTurns: number;
+  /** Who took the last turn. */
+  latest?: { agent: string; model?: string };
 }
 
 export interface Run extends Subject {
@@ -80,13 +112,17 @@ export interface Run extends Subject {
   notes: string[];
   decisions: { task: string; text: string }[];
   warnings: string[];
-  /** An arena's rounds: each role's position. */
-  rounds: Record<string, Position>[];
+  /** In an arena, each role's position after each round. */
+  debate: Record<string, Position>[];
   leadPlan?: Plan;
   integration?: { base: string; head: string; changedFiles: ChangedFile[] };
+  /** Of the merged tree. */
+  verify?: VerifyResult;
   isApproved: boolean;
   closed?: EventOf<'closed'>['status'];
   closeReason?: string;
+  /** What a direct call failed with. */
+  closeFailure?: Failure;
   undoneAt?: string;
   caps?: Caps;
   spent: Spending;
@@ -97,7 +133,7 @@ export interface Run extends Subject {
 }
 
 export const tasksOf = (run: Run, kind?: TaskSpec['kind']): Task[] =>
-  [...run.tasks.values()].filter(({ spec, isDropped }) => !isDropped && (!kind || spec.kind === kind));
+  [...run.tasks.values()].filter(({ spec, standing }) => standing !== 'dropped' && (!kind || spec.kind === kind));
 
 /** What undo takes back: the landing, or the one task that worked in the user's tree. */
 export const spanInUsersTree = (run: Run): Span | undefined =>

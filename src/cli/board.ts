@@ -1,11 +1,11 @@
 import { Argument, type Command } from 'commander';
 import { LEAD_ACTIONS } from '../base/vocabulary';
-import { act } from '../team/act';
-import { readHistory } from '../team/history';
-import { listRuns } from '../team/listing';
-import { findRun } from '../team/project';
-import { decisionSchema, historySchema, parseRequest } from '../team/requests';
-import { viewRun } from '../team/view';
+import { act } from '../runs/act';
+import { readHistory } from '../runs/history';
+import { listRuns } from '../runs/listing';
+import { findRun, unlessNewer } from '../runs/project';
+import { decisionSchema, historySchema, parseRequest } from '../runs/requests';
+import { viewRun } from '../runs/view';
 import { follow, type ShowFlags, show } from './follow';
 import { readPlanFile } from './plan-file';
 import { describeRun, indent, nextCommands, say, sayJson, table } from './print';
@@ -72,7 +72,7 @@ function inbox({ json }: ShowFlags): void {
     ['needs_lead', 'interrupted']
       .flatMap((status) => listRuns(project, { status, limit: LISTED_RUNS }))
       .filter(({ mode }) => mode !== 'direct')
-      .map(({ run, goal }) => ({ goal, ...viewRun(project, run) })),
+      .flatMap(({ run, goal }) => unlessNewer(() => ({ goal, ...viewRun(project, run) })) ?? []),
   );
   if (json) sayJson({ success: true, runs });
   else

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { toEntry } from '../board/history';
-import { loadRun, type Project } from '../team/project';
-import { type RunView, viewRun } from '../team/view';
-import { waitForLead } from '../team/wait';
+import { readHistorySince } from '../runs/history';
+import { loadRun, type Project } from '../runs/project';
+import { type RunView, viewRun } from '../runs/view';
+import { waitForLead } from '../runs/wait';
 import { describeRun, nextCommands, outline, say, sayJson } from './print';
 
 export interface ShowFlags {
@@ -22,9 +22,8 @@ export async function follow(project: Project, runId: string): Promise<void> {
   let shown = '';
 
   function draw(activity: string): void {
-    const fresh = project.log.events(runId, seen);
-    seen = fresh.at(-1)?.seq ?? seen;
-    const entries = fresh.flatMap((logged) => toEntry(logged, () => loadRun(project, runId)) ?? []);
+    const { entries, revision } = readHistorySince(project, runId, seen);
+    seen = revision;
     const status = activity && oneLine(`[${Math.floor((Date.now() - startedMs) / 1000)} s] ${activity}`);
     if (entries.length === 0 && status === shown) return;
     const log = entries.map(({ task = '', type, text }) => `${oneLine(`${task} ${type}: ${text}`.trim())}\n`);

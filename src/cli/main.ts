@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import { FailureError } from '../base/failure';
+import { describeStack } from '../base/stack';
 import { addBoardCommands } from './board';
 import { addDashboardCommand } from './dashboard';
 import { addInstallCommands } from './install';
@@ -24,6 +25,6 @@ program.parseAsync().catch((error: unknown) => {
     const kind = error instanceof FailureError ? error.failure.kind : 'invalid_input';
     console.log(JSON.stringify({ success: false, error: (error as Error).message, error_kind: kind }));
   }
-  console.error(isExpected ? (error as Error).message : error);
+  console.error(isExpected ? (error as Error).message : describeStack(error));
   process.exitCode = 1;
 });

@@ -1,16 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { FailureError } from '../base/failure';
-import { planSchema, type TaskInput } from '../board/plan';
-import { describeIssues } from '../team/requests';
+import { describeIssues, planFileSchema } from '../runs/requests';
 
 const MAX_PLAN_BYTES = 32 * 1024 * 1024;
 
-const planFile = z.object({ goal: z.string().nullish(), verify: z.string().nullish(), tasks: planSchema });
-
 /** A list of tasks, or `{goal, verify, tasks}`. Comments, trailing commas and a Markdown fence around it are fine. */
-export function readPlanFile(file: string): { goal?: string | null; verify?: string | null; tasks: TaskInput[] } {
+export function readPlanFile(file: string): z.infer<typeof planFileSchema> {
   // The fence's lines stay, empty, so that line numbers are right.
   const text = readText(file).replace(/^```.*/gm, '');
   const errors: ParseError[] = [];
@@ -25,7 +22,7 @@ export function readPlanFile(file: string): { goal?: string | null; verify?: str
       `${file}, line ${line}: ${problem}. A plan is JSON, with straight double quotes and / in paths.`,
     );
   }
-  const parsed = planFile.safeParse(Array.isArray(value) ? { tasks: value } : value, { reportInput: true });
+  const parsed = planFileSchema.safeParse(Array.isArray(value) ? { tasks: value } : value, { reportInput: true });
   if (!parsed.success) throw new FailureError(`${file}: ${describeIssues(parsed.error)}`);
   return parsed.data;
 }

@@ -1,6 +1,6 @@
 import type { LeadAction } from '../base/vocabulary';
 import type { ChangedFile, VerifyResult } from '../board/evidence';
-import type { RunView, TaskView } from '../team/view';
+import type { RunView, TaskView } from '../runs/view';
 
 /** Agents' text must not steer the terminal. */
 export function say(text: string): void {

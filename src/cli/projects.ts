@@ -1,5 +1,5 @@
-import { allProjects, existingProject, type Project } from '../team/project';
-import { folderOf } from '../team/spec';
+import { allProjects, existingProject, type Project } from '../runs/project';
+import { folderOf } from '../runs/spec';
 
 export const here = (): string => folderOf(process.cwd());
 

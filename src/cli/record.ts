@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { prune } from '../team/prune';
-import { summariseUsage } from '../team/stats';
+import { prune } from '../runs/prune';
+import { summariseUsage } from '../runs/stats';
 import type { ShowFlags } from './follow';
 import { say, sayJson, table, usd } from './print';
 import { projects } from './projects';

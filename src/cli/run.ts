@@ -1,10 +1,8 @@
 import { Argument, type Command, Option } from 'commander';
 import { INTENTS, TEAM_MODES } from '../base/vocabulary';
-import { saveRunFile } from '../store/run-files';
-import { openProject } from '../team/project';
-import { parseRequest, startSchema } from '../team/requests';
-import { dryRun, startRun } from '../team/start';
-import { Supervisor } from '../team/supervisor';
+import { parseRequest, startSchema } from '../runs/requests';
+import { dryRun, startRun } from '../runs/start';
+import { recoverRun, superviseRun } from '../runs/supervise';
 import { follow, type ShowFlags, saveOutput, show } from './follow';
 import { readPlanFile } from './plan-file';
 import { say, sayJson } from './print';
@@ -62,7 +60,14 @@ export function addRunCommands(program: Command): void {
     );
   }
 
-  program.command('supervise <root> <run> <epoch>', { hidden: true }).action(supervise);
+  program
+    .command('supervise <root> <run> <epoch>', { hidden: true })
+    .action((root: string, runId: string, epoch: string) => superviseRun(root, runId, Number(epoch)));
+  program
+    .command('recover <root> <run> <epoch> <processes>', { hidden: true })
+    .action((root: string, runId: string, epoch: string, processes: string) =>
+      recoverRun(root, runId, Number(epoch), processes),
+    );
 }
 
 async function start(mode: string, words: string[], flags: RunFlags): Promise<void> {
@@ -90,14 +95,4 @@ async function start(mode: string, words: string[], flags: RunFlags): Promise<vo
   const { project, runId } = await startRun(request);
   if (flags.wait) await follow(project, runId);
   if (show(project, runId, flags).status === 'interrupted') process.exitCode = 1;
-}
-
-async function supervise(root: string, runId: string, epoch: string): Promise<void> {
-  const project = openProject(root);
-  const supervisor = new Supervisor(project, runId, Number(epoch));
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => supervisor.stop());
-  // Nobody reads our stderr.
-  await supervisor
-    .supervise()
-    .catch((error: unknown) => saveRunFile(runId, 'supervisor-error.txt', String((error as Error).stack)));
 }

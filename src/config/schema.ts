@@ -24,6 +24,8 @@ const usd = z.number('must be a number, without quotes').min(0, 'must not be neg
 const amount = z.number('must be a number, without quotes').positive('must be more than 0');
 const count = z.int('must be a whole number, without quotes').min(1, 'must be at least 1');
 
+const seconds = z.number('must be a number of seconds, without quotes').min(0, 'must not be negative');
+
 const texts = z.array(quoted.trim(), 'must be a list, as in ["a", "b"]').default([]);
 
 const price = z.strictObject({ input: usd, output: usd, cached_input: usd.optional() }, table);
@@ -69,6 +71,8 @@ const fixedTables = z.strictObject({
         reviewer: plainText.optional(),
         lang: z.enum(LANGUAGES, 'must be "en" or "zh"').default('en'),
         worktree_setup: quoted.optional(),
+        timeout: seconds.default(300),
+        verify_timeout: seconds.default(1800),
         max_parallel: count.default(4),
         max_review_rounds: count.default(3),
         max_turns: count.default(100),

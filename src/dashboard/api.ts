@@ -1,21 +1,23 @@
-import { basename } from 'node:path';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import * as z from 'zod';
-import { loadConfig } from '../agents/config';
 import { FailureError } from '../base/failure';
-import { redactedJson } from '../base/redact';
-import { projectDir, projectRoot } from '../config/project';
-import type { Config } from '../config/schema';
-import { createRedactor } from '../config/secrets';
-import { changeMark, selectUsage } from '../store/queries';
-import { act, StaleDecision } from '../team/act';
-import { readHistory } from '../team/history';
-import { listRuns } from '../team/listing';
-import { allProjects, existingProject, type Project } from '../team/project';
-import { decisionSchema, historySchema, parseRequest, word } from '../team/requests';
-import { runDetail, runDiff } from './detail';
+import { type Redact, redactedJson } from '../base/redact';
+import { act, StaleDecision } from '../runs/act';
+import { runDetail, runDiff } from '../runs/detail';
+import { readHistory } from '../runs/history';
+import { listRuns } from '../runs/listing';
+import {
+  allProjects,
+  changeMarkOf,
+  describeProject,
+  existingProject,
+  type Project,
+  projectHolding,
+} from '../runs/project';
+import { decisionSchema, historySchema, parseRequest, word } from '../runs/requests';
+import { usageByDay } from '../runs/stats';
 
 const POLL_MS = 150;
 /** A supervisor that dies writes nothing, so that is looked for apart. */
@@ -34,27 +36,11 @@ const historyQuery = historySchema.extend({
   task: word.optional(),
 });
 
-export interface ProjectInfo {
-  key: string;
-  name: string;
-  root: string;
-}
-
-/** A key is only ever compared with those of known projects. It never becomes a path. */
-const describeProject = (root: string): ProjectInfo => ({
-  key: basename(projectDir(root)),
-  name: basename(root),
-  root,
-});
-
-export function api(cwd: string, firstConfig: Config): Hono {
-  const home = describeProject(projectRoot(cwd));
-  let config = firstConfig;
+export function api(cwd: string, redactor: () => Redact): Hono {
+  const home = projectHolding(cwd);
 
   function json(context: Context, value: unknown, status: 200 | 400 | 409 = 200): Response {
-    const loaded = loadConfig();
-    if ('config' in loaded) config = loaded.config;
-    return context.body(redactedJson(value, createRedactor(config)), status, { 'content-type': 'application/json' });
+    return context.body(redactedJson(value, redactor()), status, { 'content-type': 'application/json' });
   }
   /** Undefined for this folder's project until something has run in it. */
   function find(context: Context): Project | undefined {
@@ -85,7 +71,7 @@ export function api(cwd: string, firstConfig: Config): Hono {
     })
     .get('/:project/usage', (context) => {
       const project = find(context);
-      return json(context, project ? selectUsage(project.db) : []);
+      return json(context, project ? usageByDay(project) : []);
     })
     .get('/:project/runs/:run', (context) => json(context, runDetail(need(context), context.req.param('run'))))
     .get('/:project/runs/:run/diff', async (context) =>
@@ -114,7 +100,7 @@ async function announceChanges(stream: SSEStreamingApi, findProject: () => Proje
     if (project && poll % POLLS_PER_LIVENESS_CHECK === 0) {
       interrupted = JSON.stringify(listRuns(project, { status: 'interrupted', limit: 50 }));
     }
-    const mark = `${project && changeMark(project.db)} ${interrupted}`;
+    const mark = `${project && changeMarkOf(project)} ${interrupted}`;
     if (mark !== announced) await stream.writeSSE({ data: 'changed' });
     announced = mark;
     await stream.sleep(POLL_MS);

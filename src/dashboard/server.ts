@@ -7,7 +7,7 @@ import { createAdaptorServer } from '@hono/node-server';
 import { Hono } from 'hono';
 import { FailureError } from '../base/failure';
 import { packageDir } from '../base/package';
-import { configForLead } from '../team/refusal';
+import { followRedactor } from '../runs/lead';
 import { api } from './api';
 import { guard } from './guard';
 
@@ -27,7 +27,7 @@ const page = (token: string): string => `<!doctype html>
 /** Serves until the process ends. Returns the page's URL. */
 export async function serveDashboard(cwd: string, port: number): Promise<string> {
   // Without the config we would not know which tokens to hide.
-  const { config } = configForLead();
+  const redactor = followRedactor();
   const token = randomBytes(24).toString('hex');
   const app = new Hono();
   const server = createAdaptorServer({ fetch: app.fetch });
@@ -39,7 +39,7 @@ export async function serveDashboard(cwd: string, port: number): Promise<string>
     const content = readFileSync(join(packageDir(), 'dist', 'web', name), 'utf8');
     app.get(`/${name}`, (context) => context.body(content, 200, { 'content-type': `${type}; charset=utf-8` }));
   }
-  app.route('/api', api(cwd, config));
+  app.route('/api', api(cwd, redactor));
 
   await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
     const problem = code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${code})`;

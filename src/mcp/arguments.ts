@@ -1,5 +1,5 @@
 import { shorten } from '../base/text';
-import { describeIssues } from '../team/requests';
+import { describeIssues } from '../runs/requests';
 import { inputSchema, type Tool } from './tool';
 
 export type ParsedArguments = { args: Record<string, unknown>; warnings: string[] } | { error: string };

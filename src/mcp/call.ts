@@ -1,4 +1,4 @@
-import { invalidInput } from '../base/failure';
+import { invalidInput, unexpected } from '../base/failure';
 import { parseArguments } from './arguments';
 import { failureReply } from './reply';
 import type { CallContext, Reply } from './tool';
@@ -18,7 +18,6 @@ export async function callTool(
     if ('error' in parsed) return failureReply(name, invalidInput(parsed.error));
     return await tool.call(parsed.args, { ...context, warnings: parsed.warnings });
   } catch (error) {
-    const suggestion = 'Check free disk space and permissions; otherwise this is a fault in ccg-mcp.';
-    return failureReply(name, { kind: 'unexpected_exception', message: String(error), suggestion });
+    return failureReply(name, unexpected(error));
   }
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { SANDBOX_LEVELS, type SandboxLevel } from '../base/vocabulary';
-import { cd, verify, word, writeScope } from '../team/requests';
+import { cd, verify, word, writeScope } from '../runs/requests';
 
 export const review = word.optional().describe('"uncommitted" or a git revision');
 

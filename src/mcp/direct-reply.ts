@@ -1,36 +1,32 @@
-import type { AgentName } from '../agents/one-shot/adapters';
-import type { TurnResult } from '../agents/request';
 import type { Failure } from '../base/failure';
 import { countLines, cutMiddle, firstThatFit, lastThatFit, shorten } from '../base/text';
 import type { SandboxLevel } from '../base/vocabulary';
-import { briefVerify } from '../board/evidence';
-import type { JobResult } from '../delegate/job';
-import { saveRunFile } from '../store/run-files';
+import type { CallResult } from '../runs/call';
+import { saveRunFile } from '../runs/files';
 import type { DirectArguments } from './direct-input';
 import { fits, largestThatFits } from './fit';
 import { failureReply } from './reply';
 import type { Reply } from './tool';
 
 export interface CallRecord {
-  agent: AgentName;
+  agent: string;
   args: DirectArguments;
   runId: string;
-  isRecorded: boolean;
   startedAt: Date;
-  sandbox: SandboxLevel | undefined;
+  sandbox: SandboxLevel;
   warnings: string[];
-  messages: { first: unknown[]; count: number; file?: string };
+  messages: { first: unknown[]; count: number };
 }
 
 /** The reply, within its size. The evidence gets room first, then the answer, then the events. The rest goes to files. */
-export function directReply(call: CallRecord, result: JobResult): Reply {
+export function directReply(call: CallRecord, result: CallResult): Reply {
   const { args, messages } = call;
   const { failure, answer } = result;
   const head = failure ? failureReply(call.agent, failure) : { success: true, tool: call.agent };
   const base: Reply = {
     ...head,
     SESSION_ID: result.sessionId,
-    run: call.isRecorded ? call.runId : undefined,
+    run: result.isRecorded ? call.runId : undefined,
     backend: result.fallback,
     ...evidence(call, result),
     result: answer || undefined,
@@ -44,7 +40,7 @@ export function directReply(call: CallRecord, result: JobResult): Reply {
       ? {
           ...reply,
           all_messages: messages.first.slice(0, count),
-          messages_file: count < messages.count ? messages.file : undefined,
+          messages_file: count < messages.count ? result.transcriptFile : undefined,
         }
       : reply;
 
@@ -55,7 +51,7 @@ export function directReply(call: CallRecord, result: JobResult): Reply {
   return largestThatFits(answer.length, (chars) => withMessages({ ...short, result: cutMiddle(answer, chars) }, 0));
 }
 
-function evidence({ runId, warnings }: CallRecord, result: JobResult): object {
+function evidence({ runId, warnings }: CallRecord, result: CallResult): object {
   const { changedFiles, outOfScope, verify, review, failure } = result;
   const whole = { changed_files: changedFiles, out_of_scope: outOfScope, findings: review?.findings };
   const shown = {
@@ -69,47 +65,47 @@ function evidence({ runId, warnings }: CallRecord, result: JobResult): object {
   return {
     verdict: review?.verdict,
     ...shown,
-    verify: verify && briefVerify(verify),
+    verify,
     evidence_file: cut.length > 0 ? saveRunFile(runId, 'evidence.json', JSON.stringify(whole)) : undefined,
     warnings: all.length > 0 ? firstThatFit(all, 1200) : undefined,
   };
 }
 
-function errorDetail(failure: Failure, args: DirectArguments, outcome: TurnResult, linesChars = 3500): object {
+function errorDetail(failure: Failure, args: DirectArguments, result: CallResult, linesChars = 3500): object {
   // Where the evidence failed, the CLI did not.
   const isCliFault = failure.kind !== 'verify_failed' && failure.kind !== 'scope_violation';
   if (!isCliFault) return { message: failure.message, suggestion: failure.suggestion };
-  const lastLines = lastThatFit(outcome.diagnostics.lastLines, linesChars);
+  const lastLines = lastThatFit(result.diagnostics.lastLines, linesChars);
   return {
     message: shorten(failure.message, 1000),
-    exit_code: outcome.diagnostics.exitCode,
+    exit_code: result.diagnostics.exitCode,
     last_lines: lastLines.length > 0 ? lastLines : undefined,
     suggestion: failure.suggestion,
     idle_timeout_s: failure.kind === 'idle_timeout' ? args.timeout : undefined,
     max_duration_s: failure.kind === 'timeout' ? args.max_duration : undefined,
-    retries: outcome.retries || undefined,
-    json_decode_errors: outcome.diagnostics.undecodedLines || undefined,
+    retries: result.retries || undefined,
+    json_decode_errors: result.diagnostics.undecodedLines || undefined,
   };
 }
 
-export function metricsOf({ agent, args, startedAt, sandbox }: CallRecord, outcome: TurnResult): object {
+export function metricsOf({ agent, args, startedAt, sandbox }: CallRecord, result: CallResult): object {
   const endedAt = new Date();
   return {
     ts_start: startedAt.toISOString(),
     ts_end: endedAt.toISOString(),
     duration_ms: endedAt.getTime() - startedAt.getTime(),
     tool: agent,
-    sandbox: sandbox ?? null,
-    success: !outcome.failure,
-    error_kind: outcome.failure?.kind ?? null,
-    retries: outcome.retries,
-    exit_code: outcome.diagnostics.exitCode ?? null,
+    sandbox,
+    success: !result.failure,
+    error_kind: result.failure?.kind ?? null,
+    retries: result.retries,
+    exit_code: result.diagnostics.exitCode ?? null,
     prompt_chars: args.PROMPT.length,
     prompt_lines: countLines(args.PROMPT),
-    result_chars: outcome.answer.length,
-    result_lines: countLines(outcome.answer),
-    raw_output_lines: outcome.diagnostics.rawLines,
-    json_decode_errors: outcome.diagnostics.undecodedLines,
+    result_chars: result.answer.length,
+    result_lines: countLines(result.answer),
+    raw_output_lines: result.diagnostics.rawLines,
+    json_decode_errors: result.diagnostics.undecodedLines,
   };
 }
 

@@ -1,9 +1,7 @@
 import * as z from 'zod';
-import { ADAPTERS, type AgentName } from '../agents/one-shot/adapters';
-import { mayUseShell } from '../agents/preflight';
 import { boundedList } from '../base/bounded';
-import type { Config } from '../config/schema';
-import { word } from '../team/requests';
+import { TOOL_AGENTS } from '../runs/call-spec';
+import { word } from '../runs/requests';
 import { callAgent, type Particulars } from './direct-call';
 import { type DirectArguments, directInput, review } from './direct-input';
 import type { Tool } from './tool';
@@ -11,7 +9,7 @@ import type { Tool } from './tool';
 /** A tool's parameters beyond the common ones, and what they mean for the request. */
 interface Extras<Shape extends z.ZodRawShape = z.ZodRawShape> {
   parameters: Shape;
-  toRequest(args: DirectArguments & z.output<z.ZodObject<Shape>>, config: Config): Partial<ReturnType<Particulars>>;
+  toRequest(args: DirectArguments & z.output<z.ZodObject<Shape>>): Partial<Particulars>;
 }
 
 const extras = <Shape extends z.ZodRawShape>(
@@ -22,7 +20,7 @@ const extras = <Shape extends z.ZodRawShape>(
   toRequest,
 });
 
-const EXTRAS: Partial<Record<AgentName, Extras>> = {
+const EXTRAS: Record<string, Extras> = {
   coder: extras({ backend: word.optional().describe('A name from [backends]') }, ({ backend }) => ({ backend })),
   codex: extras(
     {
@@ -46,18 +44,14 @@ const EXTRAS: Partial<Record<AgentName, Extras>> = {
 };
 
 /** One tool for each registered agent. */
-export const DIRECT_TOOLS = (Object.keys(ADAPTERS) as AgentName[]).map((name): Tool => {
-  const adapter = ADAPTERS[name];
+export const DIRECT_TOOLS = TOOL_AGENTS.map((agent): Tool => {
+  const { name, description } = agent;
   const { parameters, toRequest } = EXTRAS[name] ?? extras({ review }, () => ({}));
   return {
     name,
-    description: adapter.tool.description,
-    input: directInput(adapter.tool).extend(parameters),
+    description,
+    input: directInput(agent).extend(parameters),
     call: (args: DirectArguments, context) =>
-      callAgent(name, args, context, (config) => ({
-        sandbox: args.sandbox ?? adapter.tool.sandbox,
-        shell: mayUseShell(adapter, config),
-        ...toRequest(args, config),
-      })),
+      callAgent(name, args, context, { sandbox: args.sandbox ?? agent.sandbox, ...toRequest(args) }),
   };
 });

@@ -1,4 +1,4 @@
-import { isTeamEnabled } from '../config/team-switch';
+import { isTeamEnabled } from '../runs/team-switch';
 import type { InputSchema } from './tool';
 
 export interface Listing {

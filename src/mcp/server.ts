@@ -1,7 +1,8 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
-import { createRedactor } from '../config/secrets';
+import { redactorFor, secretValues } from '../base/redact';
+import { describeStack } from '../base/stack';
 import { currentListing } from './listing';
 import { Progress } from './progress';
 import { toolResult } from './reply';
@@ -41,7 +42,9 @@ export async function serve(): Promise<void> {
   server.onclose = () => shutdown.begin();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => shutdown.begin());
   // Claude Code does not restart a server that crashed, and the other calls' workers would be orphaned.
-  process.on('uncaughtException', (error) => process.stderr.write(`${createRedactor()(String(error?.stack))}\n`));
+  process.on('uncaughtException', (error) =>
+    process.stderr.write(`${redactorFor(secretValues(process.env))(describeStack(error))}\n`),
+  );
   process.stderr.on('error', () => {});
   await server.connect(new StdioTransport());
 }

@@ -28,7 +28,7 @@ export class Shutdown {
     if (this.hasBegun) return;
     this.hasBegun = true;
     if (this.calls.size > 0) {
-      (await import('../process/tree')).hurryStops(KILL_AFTER_MS);
+      (await import('../runs/stopping')).hurryStops(KILL_AFTER_MS);
       for (const controller of this.calls.keys()) controller.abort();
       await within(EXIT_AFTER_MS, Promise.allSettled(this.calls.values()));
     }

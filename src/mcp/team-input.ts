@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { cd, decisionSchema, historySchema, startSchema, word } from '../team/requests';
+import { cd, decisionSchema, historySchema, startSchema, word } from '../runs/requests';
 import { seconds } from './direct-input';
 
 const wait_s = seconds.optional();

@@ -1,9 +1,9 @@
 import { shorten } from '../base/text';
 import type { Entry } from '../board/history';
-import { saveRunFile } from '../store/run-files';
-import type { RunSummary } from '../team/listing';
-import type { Prompt } from '../team/start';
-import type { RunView, TaskView } from '../team/view';
+import { saveRunFile } from '../runs/files';
+import type { RunSummary } from '../runs/listing';
+import type { Prompt } from '../runs/start';
+import type { RunView, TaskView } from '../runs/view';
 import { fits, largestThatFits } from './fit';
 import type { Reply } from './tool';
 

@@ -32,14 +32,15 @@ export interface InputSchema {
   required: string[];
 }
 
-const BOUNDS = ['minimum', 'maximum', 'minLength', 'maxLength', 'maxItems', 'pattern', 'additionalProperties'];
+/** What Anthropic's, OpenAI's and Google's APIs all accept. One keyword that an API refuses fails the lead's every request. */
+const PORTABLE_KEYWORDS = new Set(['type', 'description', 'enum', 'default', 'items', 'properties', 'required']);
 
-/** The lead pays for every byte of this, so bounds are left to the error messages. */
+/** Bounds and patterns are left to the error messages, which also spares the lead their bytes. */
 export function inputSchema({ input }: Tool): InputSchema {
   const { properties, required = [] } = z.toJSONSchema(input, {
     io: 'input',
     override: ({ jsonSchema }) => {
-      for (const bound of BOUNDS) delete jsonSchema[bound];
+      for (const keyword of Object.keys(jsonSchema)) if (!PORTABLE_KEYWORDS.has(keyword)) delete jsonSchema[keyword];
     },
   });
   return { type: 'object', properties: properties as InputSchema['properties'], required };

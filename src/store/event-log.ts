@@ -5,14 +5,28 @@ import { apply, fold, newRun } from '../board/reduce';
 import { refusalOf } from '../board/rules';
 import { type Run, tasksOf } from '../board/run';
 import type { RunSpec } from '../board/spec';
+import { countCall } from './calls';
 import type { Database } from './database';
 
 const MAX_CACHED_RUNS = 50;
 const GOAL_CHARS = 2000;
 
+const anyEvent = z.looseObject({ type: z.string() });
+
+/** An event that is well formed, yet none of ours, was written by a newer version. It is left undefined. */
 export const eventRow = z
   .object({ seq: z.number(), at: z.number(), body: z.string() })
-  .transform(({ seq, at, body }): LoggedEvent => ({ seq, atMs: at, event: eventSchema.parse(JSON.parse(body)) }));
+  .transform(({ seq, at, body }) => {
+    const written = anyEvent.parse(JSON.parse(body));
+    return { seq, atMs: at, event: eventSchema.safeParse(written).data };
+  });
+
+export class NeedsNewerVersion extends FailureError {
+  constructor(runId: string) {
+    const message = `Run ${runId} needs a newer version of ccg-mcp, which has written to it. Other runs still work.`;
+    super({ kind: 'config_error', message, suggestion: 'Upgrade ccg-mcp, and restart the host.' });
+  }
+}
 
 /** A project's runs, as an append-only log. Every event passes the board's rules on its way in. */
 export class EventLog {
@@ -26,12 +40,11 @@ export class EventLog {
   ) {}
 
   events(runId: string, afterSeq = 0): LoggedEvent[] {
-    return this.db.all(
-      eventRow,
-      'SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq',
-      runId,
-      afterSeq,
-    );
+    const sql = 'SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq';
+    return this.db.all(eventRow, sql, runId, afterSeq).map(({ seq, atMs, event }) => {
+      if (!event) throw new NeedsNewerVersion(runId);
+      return { seq, atMs, event };
+    });
   }
 
   load(runId: string): Run | undefined {
@@ -78,7 +91,7 @@ export class EventLog {
         if (refusal) throw new FailureError(refusal);
         const logged = { seq: run.revision + 1, atMs: Date.now(), event };
         this.insert(runId, logged);
-        this.countCall(run, logged);
+        countCall(this.db, run, logged);
         apply(run, logged);
       }
       this.summarise(run);
@@ -94,24 +107,6 @@ export class EventLog {
 
   private insert(runId: string, { seq, atMs, event }: LoggedEvent): void {
     this.db.run('INSERT INTO events (run, seq, at, body) VALUES (?, ?, ?, ?)', runId, seq, atMs, JSON.stringify(event));
-  }
-
-  private countCall(run: Run, { atMs, event }: LoggedEvent): void {
-    if (event.type !== 'step_finished' || !event.agent) return;
-    const { agent, usage, failure } = event;
-    const startedAtMs = run.tasks.get(event.task ?? '')?.step?.startedAtMs ?? atMs;
-    const tokens = [usage?.input_tokens ?? 0, usage?.cached_input_tokens ?? 0, usage?.output_tokens ?? 0];
-    const row = [
-      run.id,
-      atMs,
-      agent,
-      usage?.model ?? null,
-      failure ? 0 : 1,
-      atMs - startedAtMs,
-      ...tokens,
-      usage?.cost_usd ?? null,
-    ];
-    this.db.run('INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...row);
   }
 
   private summarise(run: Run): void {

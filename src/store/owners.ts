@@ -3,7 +3,7 @@ import type { Database } from './database';
 
 const ownerRow = z.object({ owner: z.string().nullable(), epoch: z.number() });
 
-const processSchema = z.object({
+export const processSchema = z.object({
   pid: z.number(),
   started: z.number(),
   mark: z.string(),

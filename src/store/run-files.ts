@@ -29,7 +29,7 @@ export class Transcript {
 
   constructor(
     private readonly runId: string,
-    private readonly name = 'messages.jsonl',
+    private readonly name: 'messages.jsonl' | 'trail.jsonl' = 'messages.jsonl',
   ) {}
 
   get path(): string | undefined {

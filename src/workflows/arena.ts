@@ -50,7 +50,7 @@ function closeRound(run: Run, answered: Task[]): BoardEvent[] {
     output?.position ? [[spec.id, output.position] as const] : [],
   );
   const isAgreed = entries.every(([, { agrees, objections }]) => agrees && !objections.some(stands));
-  const isLast = isAgreed || answered.length < 2 || run.rounds.length + 1 >= (run.spec.rounds ?? 1);
+  const isLast = isAgreed || answered.length < 2 || run.debate.length + 1 >= (run.spec.rounds ?? 1);
   const coordinator = readOnly(COORDINATOR, 'coordinate', '', answered[0]?.spec.agent ?? run.spec.defaults.agent);
   return [
     { type: 'round_closed', actor: 'reviewer', positions: Object.fromEntries(entries) },
@@ -83,6 +83,6 @@ export function arenaReport(run: Run) {
     minority: summary?.minority.length ? summary.minority : dissent.map(said),
     open_objections: open,
     concerns: objections.filter((objection) => !stands(objection)).map(({ role, claim }) => ({ role, claim })),
-    rounds: run.rounds.length,
+    rounds: run.debate.length,
   };
 }

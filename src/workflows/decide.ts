@@ -2,7 +2,7 @@ import { LEAD_ACTIONS, type LeadAction } from '../base/vocabulary';
 import type { BoardEvent, Party, State } from '../board/events';
 import { checkPlan, type TaskInput, toTaskInput } from '../board/plan';
 import { whoseTurn } from '../board/rules';
-import { type Run, type Task, tasksOf } from '../board/run';
+import { hasPassed, isActive, type Run, type Task, tasksOf } from '../board/run';
 import type { Caps } from '../board/spec';
 import { nextActions } from '.';
 import { isOpening, type Opening } from './action';
@@ -80,7 +80,7 @@ function decideTask(run: Run, task: Task, decision: Decision): Decided {
 }
 
 function refusal(run: Run, { action, task: id }: Decision): { error: string } {
-  const subjects = tasksOf(run).filter(({ spec, hasPassed }) => (id === undefined ? !hasPassed : spec.id === id));
+  const subjects = tasksOf(run).filter((task) => (id === undefined ? !hasPassed(task) : task.spec.id === id));
   const turn = subjects.slice(0, 3).map(whoseTurn).join('. ') || "It is the lead's turn";
   return { error: `${action} is not possible now. ${turn}. Allowed: ${allowedActions(run).join(', ')}.` };
 }
@@ -109,7 +109,7 @@ function instruct(task: Task, kind: 'answer' | 'revise' | 'continue', text: stri
 /** A hand-off that still stands needs no new turn from the worker. */
 function unblock(task: Task): BoardEvent[] {
   if (task.block?.from === 'REVIEW') return toReview(task, 'reviewer');
-  return task.wasCutShort ? instruct(task, 'continue', task.block?.text ?? '') : toExecute(task, 'worker');
+  return task.round.wasCutShort ? instruct(task, 'continue', task.block?.text ?? '') : toExecute(task, 'worker');
 }
 
 function plan(run: Run, { tasks: inputs, text = '' }: Decision): Decided {
@@ -134,7 +134,7 @@ function fixPlan(run: Run, planner: Task, { tasks: inputs }: Decision): Decided 
 /** Tasks that have passed or are under way stay as they are. The plan replaces the rest. */
 function replan(run: Run, inputs: TaskInput[]): Decided {
   const current = tasksOf(run, 'work');
-  const isKept = ({ hasPassed, isActive }: Task): boolean => hasPassed || isActive;
+  const isKept = (task: Task): boolean => hasPassed(task) || isActive(task);
   const tasks = checkPlan(
     inputs,
     run.spec,

@@ -1,6 +1,6 @@
 import type { Plan } from '../board/events';
 import { toTaskInput } from '../board/plan';
-import { type Run, tasksOf } from '../board/run';
+import { hasPassed, type Run, tasksOf } from '../board/run';
 import type { TaskSpec } from '../board/spec';
 import { type Action, awaitLead, commit, offer, type Workflow } from './action';
 import { execute, planned, schedule } from './schedule';
@@ -22,8 +22,9 @@ export const max: Workflow = (run) => {
   }
 
   // The first turn is the draft, and each further one answers the lead.
-  const objections: Action[] = planner.turns <= (run.caps?.reviewRounds ?? 0) ? [offer(['revise'], PLANNER)] : [];
-  if (planner.hasPassed) {
+  const objections: Action[] =
+    planner.round.number <= (run.caps?.reviewRounds ?? 0) ? [offer(['revise'], PLANNER)] : [];
+  if (hasPassed(planner)) {
     const isReopened = tasksOf(run, 'work').some(({ state }) => state === 'PLAN_CHANGE');
     return isReopened ? [...execute(run, 0), ...objections] : execute(run, 1);
   }
@@ -43,7 +44,7 @@ export function bothPlans(run: Run): ReturnType<typeof comparePlans> | undefined
 
 /** Once a plan is agreed, the lead need not read the two again. */
 export const maxReport = (run: Run): object | undefined =>
-  run.tasks.get(PLANNER)?.hasPassed ? undefined : bothPlans(run);
+  run.tasks.get(PLANNER)?.standing === 'passed' ? undefined : bothPlans(run);
 
 function comparePlans({ spec }: Run, ours: Plan, theirs: Plan) {
   const [lead, planner] = [ours, theirs].map(({ tasks }) => tasks.map((task) => toTaskInput(task, spec)));

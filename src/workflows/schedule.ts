@@ -1,5 +1,5 @@
 import type { BoardEvent } from '../board/events';
-import { type Run, type Task, tasksOf } from '../board/run';
+import { hasPassed, isActive, type Run, type Task, tasksOf } from '../board/run';
 import { scopesOverlap } from '../board/scope';
 import { type TaskSpec, writes } from '../board/spec';
 import { type Action, awaitLead, commit, offer } from './action';
@@ -16,19 +16,19 @@ export const planned = (tasks: TaskSpec[]): BoardEvent => ({
 /** Moves each task on that can: its dependencies have passed, a slot is free, and nobody active shares its scope. */
 export function schedule(run: Run, tasks: Task[], slots: number): Action[] {
   const allowance = new Allowance(run);
-  const active = tasks.filter(({ isActive }) => isActive);
+  const active = tasks.filter(isActive);
   // At a cap, one block says it for all that wait.
   const isCapped = tasks.some(({ block }) => block?.cause === 'cap' && block.from !== 'REVIEW');
   let isMerging = tasks.some(({ step }) => step?.kind === 'merge');
   const actions: Action[] = [];
   for (const task of tasks) {
-    if (!task.isActive) {
+    if (!isActive(task)) {
       const isReady = task.nextActor !== 'lead' && active.length < slots && !(isCapped && task.state === 'PLAN');
       if (!isReady || !hasDependencies(run, task) || active.some((other) => collide(run, task, other))) continue;
     }
     const action = advanceTask(run, task, allowance);
     if (!action) continue;
-    if (!task.isActive) active.push(task);
+    if (!isActive(task)) active.push(task);
     // Each merge builds on the last.
     const wantsMerge = action.type === 'step' && action.step === 'merge';
     if (!wantsMerge || !isMerging) actions.push(action);
@@ -38,7 +38,7 @@ export function schedule(run: Run, tasks: Task[], slots: number): Action[] {
 }
 
 const hasDependencies = (run: Run, { spec }: Task): boolean =>
-  spec.dependsOn.every((id) => run.tasks.get(id)?.hasPassed);
+  spec.dependsOn.every((id) => run.tasks.get(id)?.standing === 'passed');
 
 /** Only a task's own scope is a claim. The run's is a fence around them all, and without either we rely on merging. */
 function collide({ spec: { defaults } }: Run, ...pair: [Task, Task]): boolean {
@@ -48,7 +48,7 @@ function collide({ spec: { defaults } }: Run, ...pair: [Task, Task]): boolean {
   return scopesOverlap(a, b);
 }
 
-/** Runs the work tasks to their end: each one's checks, then the whole, then the lead's approval, then the landing. */
+/** Runs the work tasks to their end: each one's evidence, then the whole, then the lead's approval, then the landing. */
 export function execute(run: Run, slots: number): Action[] {
   if (run.step) return [];
   const { isolated } = run.spec;
@@ -58,20 +58,20 @@ export function execute(run: Run, slots: number): Action[] {
   if (run.isApproved && !run.failure) return [isolated ? { type: 'step', step: 'land' } : accept()];
 
   // A task cannot be reopened under one that is building on it.
-  const inUse = new Set(tasks.flatMap(({ isActive, spec }) => (isActive ? spec.dependsOn : [])));
+  const inUse = new Set(tasks.filter(isActive).flatMap(({ spec }) => spec.dependsOn));
   const options = [
     ...tasks.flatMap((task) => (inUse.has(task.spec.id) ? [] : leadOptions(task, run))),
     ...(isolated ? [offer(['plan'])] : []),
   ];
-  if (!tasks.every(({ hasPassed }) => hasPassed)) return [...schedule(run, tasks, slots), ...options];
-  if (isolated && combinedChecks(run).length > 0 && !run.verify) return [{ type: 'step', step: 'verify_all' }];
+  if (!tasks.every(hasPassed)) return [...schedule(run, tasks, slots), ...options];
+  if (isolated && combinedVerifies(run).length > 0 && !run.verify) return [{ type: 'step', step: 'verify_all' }];
   return [awaitLead(run.verify?.passed === false ? ['plan', 'resume'] : ['approve']), ...options];
 }
 
 export const accept = (): Action => commit({ type: 'closed', actor: 'lead', status: 'accepted' });
 
-/** What must pass on the merged tree: the run's check or, without one, each task's. */
-export function combinedChecks(run: Run): string[] {
+/** What must pass on the merged tree: the run's `verify` or, without one, each task's. */
+export function combinedVerifies(run: Run): string[] {
   const { verify } = run.spec.defaults;
   return verify
     ? [verify]

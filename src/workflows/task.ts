@@ -1,8 +1,10 @@
 // The life of one task, which every mode shares.
+import { describeFailure } from '../base/failure';
 import type { Finding } from '../board/answers';
 import type { BoardEvent, Message, Step } from '../board/events';
 import { describeVerify } from '../board/evidence';
 import type { Run, Task } from '../board/run';
+import { hasPassed } from '../board/run';
 import { outOfScope } from '../board/scope';
 import { writes } from '../board/spec';
 import { type Action, awaitLead, commit, offer } from './action';
@@ -18,19 +20,22 @@ export const strayFiles = ({ changedFiles = [], spec }: Task): string[] =>
 export function advanceTask(run: Run, task: Task, allowance: Allowance): Action | undefined {
   if (task.step || task.nextActor === 'lead') return undefined;
   const { failure } = task;
-  if (failure?.kind === 'malformed' && task.state === 'EXECUTE' && !task.wasRepaired)
+  if (failure?.kind === 'malformed' && task.state === 'EXECUTE' && !task.round.wasRepaired)
     return turn(task, 'repair', allowance);
-  if (failure) return block(task, failure.kind, failure.message);
-  if (task.state === 'PLAN')
-    return commit({ type: 'moved', actor: 'worker', task: task.spec.id, to: 'EXECUTE', next: 'worker' });
+  if (failure) return block(task, failure.kind, describeFailure(failure));
+  if (task.state === 'PLAN') return begin(task);
   if (task.state === 'EXECUTE') return turn(task, 'work', allowance);
   if (task.spec.kind !== 'work') return undefined;
-  return (task.isWaived ? undefined : check(run, task, allowance)) ?? merge(run, task) ?? pass(task);
+  return (task.round.isWaived ? undefined : judge(run, task, allowance)) ?? merge(run, task) ?? pass(task);
 }
 
-/** Scope, then verify, then review: the cheap checks first. */
-function check({ caps }: Run, task: Task, allowance: Allowance): Action | undefined {
-  const { spec, verify, review, rounds } = task;
+export const begin = ({ spec }: Task): Action =>
+  commit({ type: 'moved', actor: 'worker', task: spec.id, to: 'EXECUTE', next: 'worker' });
+
+/** Scope, then verify, then review: the cheapest first. */
+function judge({ caps }: Run, task: Task, allowance: Allowance): Action | undefined {
+  const { spec, setbacks } = task;
+  const { verify, review } = task.round;
   const strays = strayFiles(task);
   if (strays.length > 0)
     return block(task, 'scope_violation', `Changed outside write_scope: ${strays.slice(0, 10).join(', ')}.`);
@@ -38,12 +43,12 @@ function check({ caps }: Run, task: Task, allowance: Allowance): Action | undefi
 
   if (spec.verify && !verify) return { type: 'step', step: 'verify', task: spec.id };
   if (spec.verify && verify?.passed === false) {
-    if (rounds.failedChecks < limit && writes(spec))
+    if (setbacks.failedVerifies < limit && writes(spec))
       return sendBack(task, 'verify_failed', describeVerify(spec.verify, verify));
     return block(
       task,
       'verify_failed',
-      `verify has failed ${rounds.failedChecks} time(s); max_review_rounds is ${limit}.`,
+      `verify has failed ${setbacks.failedVerifies} time(s); max_review_rounds is ${limit}.`,
     );
   }
 
@@ -51,21 +56,18 @@ function check({ caps }: Run, task: Task, allowance: Allowance): Action | undefi
   if (!review) return turn(task, 'review', allowance);
   if (review.verdict === 'inconclusive') return block(task, 'inconclusive', review.summary);
   if (review.verdict !== 'revise') return undefined;
-  if (rounds.rejected < limit) return sendBack(task, 'findings', describeFindings(review.summary, review.findings));
+  if (setbacks.rejections < limit) return sendBack(task, 'findings', describeFindings(review.summary, review.findings));
   return block(task, 'cap', `The reviewer still asks for changes after the max_review_rounds of ${limit}.`);
 }
 
 /** A conflict goes back to the worker once, and then to the lead. */
 function merge(run: Run, task: Task): Action | undefined {
-  if (!run.spec.isolated || task.isMerged) return undefined;
-  if (!task.conflicts) return { type: 'step', step: 'merge', task: task.spec.id };
-  const paths = task.conflicts.join('\n');
-  if (task.rounds.conflicts <= 1 && !task.isWaived) return sendBack(task, 'conflict', paths);
-  return block(
-    task,
-    'conflict',
-    `It conflicts with work that has passed, in: ${task.conflicts.slice(0, 10).join(', ')}.`,
-  );
+  const { isMerged, isWaived, conflicts } = task.round;
+  if (!run.spec.isolated || isMerged) return undefined;
+  if (!conflicts) return { type: 'step', step: 'merge', task: task.spec.id };
+  const paths = conflicts.join('\n');
+  if (task.setbacks.conflicts <= 1 && !isWaived) return sendBack(task, 'conflict', paths);
+  return block(task, 'conflict', `It conflicts with work that has passed, in: ${conflicts.slice(0, 10).join(', ')}.`);
 }
 
 const pass = ({ spec }: Task): Action => commit({ type: 'passed', actor: 'reviewer', task: spec.id });
@@ -90,19 +92,20 @@ export function backToWorker({ spec }: Task): BoardEvent {
   return { type: 'moved', actor: 'reviewer', task: spec.id, to: 'EXECUTE', next: 'worker' };
 }
 
-function sendBack(task: Task, kind: Message['kind'], text: string): Action {
+export function sendBack(task: Task, kind: Message['kind'], text: string): Action {
   return commit({ type: 'message', actor: 'reviewer', task: task.spec.id, kind, text }, backToWorker(task));
 }
 
 /** What the lead may do about a task whose turn is theirs. */
-export function leadOptions({ spec, state, block: blocked, nextActor, hasPassed }: Task, { spec: run }: Run): Action[] {
+export function leadOptions(task: Task, { spec: run }: Run): Action[] {
+  const { spec, state, block: blocked, nextActor } = task;
   if (nextActor !== 'lead') return [];
-  if (hasPassed) return [offer(['revise'], spec.id)];
+  if (hasPassed(task)) return [offer(['revise'], spec.id)];
   if (state === 'PLAN_CHANGE') return [awaitLead(run.isolated ? ['answer', 'plan'] : ['answer'], spec.id)];
   if (blocked?.cause === 'question' || blocked?.cause === 'scope_violation') {
     return [awaitLead(blocked.cause === 'question' ? ['answer'] : ['answer', 'approve'], spec.id)];
   }
-  // Where the hand-off still stands, the lead can overrule the checks.
+  // Where the hand-off still stands, the lead can overrule what stopped it.
   return [awaitLead(blocked?.from === 'REVIEW' ? ['answer', 'approve', 'resume'] : ['answer', 'resume'], spec.id)];
 }
 

@@ -4,5 +4,3 @@ import { codex } from './codex';
 import { gemini } from './gemini';
 
 export const ADAPTERS = { coder, codex, gemini } satisfies Record<string, Adapter>;
-
-export type AgentName = keyof typeof ADAPTERS;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Position } from '../../board/answers';
-import type { RunDetail, TaskDetail } from '../detail';
+import type { RunDetail, TaskDetail } from '../../runs/detail';
 import { Badge, Bullets, Section } from './parts';
 import { t } from './words';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { RunDetail, TaskDetail } from '../detail';
+import type { RunDetail, TaskDetail } from '../../runs/detail';
 import { duration } from './format';
 import { Section, type Tone } from './parts';
 import { t, taskName } from './words';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { RunDetail, TaskDetail } from '../detail';
+import type { RunDetail, TaskDetail } from '../../runs/detail';
 import { Problem, Tag } from './parts';
 import { ApiError, request } from './server';
 import { t, taskName } from './words';

@@ -1,7 +1,7 @@
 import { Graph as Layout, layout } from '@dagrejs/dagre';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { TaskDetail } from '../detail';
+import type { TaskDetail } from '../../runs/detail';
 import { toneOf } from './board';
 import { Section } from './parts';
 import { t } from './words';

@@ -1,6 +1,6 @@
 import { render, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ProjectInfo } from '../api';
+import type { ProjectInfo } from '../../runs/project';
 import { Problem } from './parts';
 import { link, type Route, useRoute } from './route';
 import { RunsPage } from './runs';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { TaskInput } from '../../board/plan';
-import type { RunDetail } from '../detail';
+import type { RunDetail } from '../../runs/detail';
 import { Bullets, Section, Tag } from './parts';
 import { t } from './words';
 

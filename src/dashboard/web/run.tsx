@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { RunDetail } from '../detail';
+import type { RunDetail } from '../../runs/detail';
 import { Arena } from './arena';
 import { Board } from './board';
 import { Decisions } from './decisions';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { RUN_MODES } from '../../base/vocabulary';
-import type { RunSummary } from '../../team/listing';
+import type { RunSummary } from '../../runs/listing';
 import { moment } from './format';
 import { Choice, Problem, Search, StatusBadge, translated } from './parts';
 import { link, type Route } from './route';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Handoff } from '../../board/answers';
-import type { TaskDetail } from '../detail';
+import type { TaskDetail } from '../../runs/detail';
 import { DiffView, FindingNote } from './diff';
 import { Bullets, Section, Tag, Verify } from './parts';
 import { apiUrl } from './server';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Bar, RunDetail } from '../detail';
+import type { Bar, RunDetail } from '../../runs/detail';
 import { duration } from './format';
 import { Section } from './parts';
 import { t, taskName } from './words';

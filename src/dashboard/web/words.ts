@@ -87,7 +87,10 @@ const WORDS = {
     'This run’s changes are taken out of your tree. They stay recoverable.',
     '从你的目录中撤回本次运行的改动，之后仍可找回。',
   ],
-  waiveHelp: ['The task counts as passed, in spite of its checks.', '不论检查结果如何，都将该任务视为通过。'],
+  waiveHelp: [
+    'The task counts as passed, in spite of its scope, verify and review.',
+    '不论检查结果如何，都将该任务视为通过。',
+  ],
   approvePlanHelp: [
     'Its tasks start, and their verify commands run as you.',
     '其中的任务将开始执行，verify 命令会以你的身份运行。',

@@ -2,9 +2,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageDir } from '../../base/package';
 import { LANGUAGES } from '../../base/vocabulary';
-import { integrityFault } from '../../store/queries';
-import { listRuns } from '../../team/listing';
-import { allProjects, type Project } from '../../team/project';
+import { listRuns } from '../../runs/listing';
+import { allProjects, damageOf, type Project } from '../../runs/project';
 import { type Check, fail, ok, warn } from './check';
 
 const MOVE_AWAY = 'If it is damaged, move the file away. Your project is not in it.';
@@ -20,7 +19,7 @@ export function checkStores(): Check[] {
 
 function checkProject(project: Project): Check[] {
   try {
-    const fault = integrityFault(project.db);
+    const fault = damageOf(project);
     if (fault) return [fail('store', `${project.db.file} is damaged: ${fault}`, MOVE_AWAY)];
     return listRuns(project, { status: 'interrupted', limit: 100 }).map(({ run, mode }) =>
       warn(

@@ -1,0 +1,60 @@
+import { ownCommand } from '../base/package';
+import { stateDir } from '../config/paths';
+import { startGuardian } from '../process/guardian';
+import { bootId } from '../process/identity';
+import type { StopSignal, TreeRoot } from '../process/tree';
+import type { RecordedProcess } from '../store/owners';
+import type { Journal } from './journal';
+
+const ACTIVITY_GAP_MS = 250;
+
+/** Keeps the store told what each step is doing, and the store and our guardian which process does it. */
+export class Live {
+  private readonly processes = new Map<string, RecordedProcess>();
+  private readonly activities = new Map<string, { text: string; timer?: NodeJS.Timeout }>();
+  private dismissGuardian = (): void => {};
+
+  constructor(
+    private readonly claim: Journal['claim'],
+    /** It must not throw: these are called from inside a turn, where that would leave a process behind. */
+    private readonly write: Journal['writeLive'],
+  ) {}
+
+  setActivity(task: string, text: string): void {
+    const activity = this.activities.get(task) ?? { text: '' };
+    if (text === activity.text) return;
+    this.activities.set(task, activity);
+    activity.text = text;
+    activity.timer ??= setTimeout(() => {
+      activity.timer = undefined;
+      this.write((owners) => owners.setActivity(this.claim.runId, task, activity.text));
+    }, ACTIVITY_GAP_MS);
+  }
+
+  setProcess(task: string, root: TreeRoot, stopSignal: StopSignal): void {
+    const recorded = { ...root, stopSignal, boot: bootId() };
+    this.processes.set(task, recorded);
+    this.replaceGuardian();
+    this.write((owners) => owners.setProcess(this.claim.runId, task, recorded));
+  }
+
+  endStep(task: string): void {
+    clearTimeout(this.activities.get(task)?.timer);
+    this.activities.delete(task);
+    this.processes.delete(task);
+    this.write((owners) => owners.clearLive(this.claim.runId, task));
+  }
+
+  close(): void {
+    this.dismissGuardian();
+  }
+
+  /** It is told of the processes itself, since the store may be out of reach. */
+  private replaceGuardian(): void {
+    const { root, runId, epoch } = this.claim;
+    const command = ownCommand('recover', root, runId, String(epoch), JSON.stringify([...this.processes.values()]));
+    const dismissLast = this.dismissGuardian;
+    this.dismissGuardian = startGuardian(command, { ...process.env, CCG_HOME: stateDir() });
+    dismissLast();
+  }
+}

@@ -1,0 +1,123 @@
+import { lastThatFit, shorten } from '../../base/text';
+import type { Position } from '../../board/answers';
+import type { Message, Plan } from '../../board/events';
+import { toTaskInput } from '../../board/plan';
+import { hasPassed, type Run, type Task, tasksOf } from '../../board/run';
+import { writes } from '../../board/spec';
+import { bullets, fenced, renderPrompt, type Values } from './templates';
+
+/** However long a run grows, this much of its past goes into one prompt. The newest is kept. */
+const BOUNDS = { notes: 8000, decisions: 4000, dependencies: 12_000 };
+const ENDINGS = { work: 'handoff', debate: 'position', coordinate: 'summary', plan: 'tasks' };
+
+function newest(items: string[], maxChars: number): string {
+  const recent = items.slice(-200).map((item) => shorten(item, maxChars / 2));
+  return bullets(lastThatFit(recent, maxChars));
+}
+
+/** What a task's agent is told next: all of it at first, and after that only what is new. */
+export function workerPrompt(run: Run, task: Task): string {
+  const { lang, goal } = run.spec;
+  const { spec } = task;
+  const { hasTask, notesSeen, inbox } = task.briefing;
+  const render = (name: string, values?: Values): string => renderPrompt(lang, name, values);
+  const brief = {
+    work: () => workBrief(run, task),
+    debate: () => render('roles/debater', { goal, role: spec.id, brief: spec.goal }),
+    coordinate: () => render('roles/coordinator', { goal, ...debateSoFar(run) }),
+    plan: () => render('roles/planner', { goal, verify: run.spec.defaults.verify }),
+  }[spec.kind];
+  const notes = newest(run.notes.slice(hasTask ? notesSeen : 0), BOUNDS.notes);
+  const parts = [
+    hasTask ? '' : brief(),
+    render('notes', { notes }),
+    ...inbox.map((message) => describeMessage(run, message)),
+    spec.kind === 'debate' && run.debate.length > 0 ? render('roles/rebuttal', debateSoFar(run, spec.id)) : '',
+    spec.kind === 'plan' && task.output ? render('roles/compare', planningSoFar(run)) : '',
+    ending(run, task),
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** A direct call's prompt goes as it came, with only its scope added. After that, the worker is told what is new. */
+export function callPrompt(run: Run, { spec, briefing }: Task, prompt: string): string {
+  if (briefing.hasTask) return briefing.inbox.map((message) => describeMessage(run, message)).join('\n\n');
+  const scope = writes(spec) ? renderPrompt(run.spec.lang, 'scope', { scope: bullets(spec.scope) }) : '';
+  return scope ? `${prompt}\n\n${scope}` : prompt;
+}
+
+const ending = (run: Run, { spec }: Task): string => renderPrompt(run.spec.lang, `endings/${ENDINGS[spec.kind]}`);
+
+export function repairPrompt(run: Run, task: Task): string {
+  return renderPrompt(run.spec.lang, 'repair', { fault: task.failure?.message, ending: ending(run, task) });
+}
+
+function workBrief(run: Run, { spec }: Task): string {
+  const { lang, goal } = run.spec;
+  const dependencies = spec.dependsOn.flatMap((id) => run.tasks.get(id) ?? []).map(describeHandoff);
+  return renderPrompt(lang, 'task', {
+    intent: renderPrompt(lang, `intents/${spec.intent}`),
+    goal: spec.goal,
+    run_goal: goal === spec.goal ? '' : goal,
+    scope: writes(spec) ? renderPrompt(lang, 'scope', { scope: bullets(spec.scope) }) : '',
+    verify: fenced(spec.verify ?? ''),
+    dependencies: newest(dependencies, BOUNDS.dependencies),
+    decisions: newest(
+      run.decisions.slice(-200).map(({ task, text }) => shorten(`${task}: ${text}`, 600)),
+      BOUNDS.decisions,
+    ),
+  });
+}
+
+/** What a reviewer is told besides the diff. */
+export function reviewBrief(run: Run, task: Task): string {
+  const { spec } = task;
+  const { handoff, verify, answer } = task.round;
+  return renderPrompt(run.spec.lang, 'review_task', {
+    goal: spec.goal,
+    notes: newest(
+      [...run.decisions.filter((made) => made.task === spec.id).map(({ text }) => text), ...run.notes],
+      BOUNDS.notes,
+    ),
+    handoff: handoff && fenced(JSON.stringify(handoff)),
+    answer: writes(spec) ? '' : fenced(answer ?? ''),
+    verify: verify?.passed ? fenced(spec.verify ?? '') : '',
+  });
+}
+
+function describeHandoff({ spec, round: { handoff, answer }, changedFiles = [] }: Task): string {
+  const { completed, pending, decisions } = handoff ?? {};
+  const files = changedFiles.slice(0, 50).map(({ path }) => path);
+  return `${spec.id}: ${JSON.stringify({ completed, pending, decisions, files, answer: writes(spec) ? undefined : answer })}`;
+}
+
+function describeMessage(run: Run, { kind, text }: Message): string {
+  return renderPrompt(run.spec.lang, `messages/${kind}`, { text: kind === 'verify_failed' ? fenced(text) : text });
+}
+
+/** The last round, as it was saved, so that those who answer later see nothing of this one. */
+function debateSoFar(run: Run, except?: string): Values {
+  const latest: Record<string, Position> = run.debate.at(-1) ?? {};
+  const others = Object.entries(latest).filter(([role]) => role !== except);
+  const silent = tasksOf(run, 'debate').filter(({ spec }) => !Object.hasOwn(latest, spec.id));
+  return {
+    positions: bullets(others.map(([role, position]) => `${role}: ${shorten(JSON.stringify(position), 12_000)}`)),
+    failed: silent.map(({ spec }) => spec.id).join(', '),
+  };
+}
+
+function planningSoFar(run: Run): Values {
+  const show = ({ tasks, text }: Plan): string =>
+    fenced(`${text}\n${JSON.stringify(tasks.map((spec) => toTaskInput(spec, run.spec)))}`.trim());
+  const work = tasksOf(run, 'work');
+  return {
+    lead_plan: run.leadPlan && show(run.leadPlan),
+    finished: work
+      .filter(hasPassed)
+      .map(({ spec }) => spec.id)
+      .join(', '),
+    requests: bullets(
+      work.filter(({ state }) => state === 'PLAN_CHANGE').map(({ spec, block }) => `${spec.id}: ${block?.text}`),
+    ),
+  };
+}

@@ -1,0 +1,54 @@
+// The diff that a reviewer is shown.
+
+import { relative, sep } from 'node:path';
+import { FailureError } from '../base/failure';
+import { type Git, GitError, gitLine, runGit, showPath } from '../workspace/git';
+import { gitSnapshot } from '../workspace/git-snapshot';
+import { boundedPatch, type Patch } from '../workspace/patch';
+import { findRepo, type Repo } from '../workspace/repo';
+
+const LIMITS = { maxChars: 150_000, maxFileChars: 50_000, maxFiles: 1000 };
+
+export const isEmptyPatch = ({ changes, leftOut }: Patch): boolean => changes.length + leftOut.length === 0;
+
+export const patchBetween = (git: Git, from: string, to: string, under?: string): Promise<Patch> =>
+  boundedPatch(git, { from, to, under }, LIMITS);
+
+/** The work under `cwd` since a revision, untracked files included. */
+export async function patchSince(revision: string, cwd: string): Promise<Patch> {
+  const repo = await findRepo(cwd);
+  if ('reason' in repo)
+    throw new FailureError(`review needs git, but ${repo.reason}. Name the files in PROMPT instead.`);
+  try {
+    const from = await resolveTree(repo, revision);
+    if (!from)
+      throw new FailureError(
+        `review: "${revision}" is not a git revision here. Pass "uncommitted", a branch or a commit.`,
+      );
+    const folder = relative(repo.root, cwd).replaceAll(sep, '/');
+    const under = folder && `${folder}/`;
+    const { tree, leftOut } = await gitSnapshot(repo);
+    const patch = await patchBetween(repo.git, from, tree, under);
+    const unread = leftOut.map(showPath).filter((path) => path.startsWith(under));
+    const reason = (path: string): string => (path.endsWith('/') ? 'a nested repository' : 'too large or unreadable');
+    return { ...patch, leftOut: [...unread.map((path) => ({ path, reason: reason(path) })), ...patch.leftOut] };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new GitError(`The diff could not be made: ${error.message}`);
+  }
+}
+
+async function resolveTree({ git }: Repo, revision: string): Promise<string | undefined> {
+  const name = revision === 'uncommitted' ? 'HEAD' : revision;
+  const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{tree}`];
+  const tree = (await runGit(git, args, { codes: [0, 1, 128] })).toString().trim();
+  if (/^[0-9a-f]+$/.test(tree)) return tree;
+  // Before the first commit, everything is uncommitted.
+  return revision === 'uncommitted' ? gitLine(git, ['mktree']) : undefined;
+}
+
+export function leftOutWarning({ leftOut }: Patch): string[] {
+  const named = leftOut.slice(0, 5).map(({ path, reason }) => `${path} (${reason})`);
+  const more = leftOut.length > named.length ? `, and ${leftOut.length - named.length} more` : '';
+  return named.length > 0 ? [`Left out of the reviewer's diff: ${named.join(', ')}${more}.`] : [];
+}

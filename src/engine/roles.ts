@@ -1,0 +1,75 @@
+import type { Agent } from '../agents/agent';
+import { askAgent } from '../agents/fallback';
+import { mayUseShell } from '../agents/preflight';
+import { findAgent } from '../agents/registry';
+import type { TurnRequest } from '../agents/request';
+import { FailureError, isFailure } from '../base/failure';
+import { limitToMs } from '../base/timers';
+import type { Role, Task } from '../board/run';
+import { configFile } from '../config/paths';
+import type { Config } from '../config/schema';
+import { nextTurnOf } from './call';
+import { type StepContext, type StepTurn, warningEvents } from './steps/context';
+
+export interface AgentTurn {
+  agent: Agent;
+  request: TurnRequest;
+}
+
+interface RoleTurn {
+  role: Role;
+  cwd: string;
+  canWrite: boolean;
+  prompt(): string;
+}
+
+/** How a team's turn is run. Throws where there is no such agent. */
+export function teamTurn(
+  name: string,
+  config: Config,
+  { canWrite, ...given }: Pick<TurnRequest, 'cwd' | 'prompt' | 'sessionId'> & { canWrite: boolean },
+): AgentTurn {
+  const agent = findAgent(config, name);
+  if (isFailure(agent)) throw new FailureError(agent);
+  const request: TurnRequest = {
+    ...given,
+    sandbox: canWrite ? 'workspace-write' : 'read-only',
+    shell: mayUseShell(agent, config),
+    idleMs: limitToMs(config.team.timeout),
+    idleAdvice: `Resume the run. If the model is slow to start, first raise timeout under [team] in ${configFile()}.`,
+    maxRetries: 1,
+  };
+  return { agent, request };
+}
+
+/** One turn in a role's own session. A team's session that the agent has lost is begun anew, with the whole brief. */
+export async function askRole(context: StepContext, task: Task, turn: RoleTurn): Promise<StepTurn> {
+  const { call, config, redact } = context;
+  const { role, cwd, canWrite } = turn;
+  const name = role === 'worker' ? task.spec.agent : (task.spec.reviewer ?? '');
+  const sessionId = task.sessions[role];
+  const { agent, request } = call
+    ? nextTurnOf(call, turn.prompt())
+    : teamTurn(name, config, { cwd, canWrite, sessionId, prompt: redact(turn.prompt()) });
+  function remember(id: string): void {
+    if (id === (task.sessions[role] ?? '')) return;
+    context.commit({ type: 'session', actor: 'system', task: task.spec.id, role, id });
+  }
+
+  const result = await askAgent(agent, request, { ...context, onSession: remember });
+  if (!call && sessionId && result.failure?.kind === 'session_not_found') {
+    remember('');
+    return askRole(context, task, turn);
+  }
+  remember(result.sessionId ?? sessionId ?? '');
+  // In a team, the lead must be told whose failure it is.
+  const failure =
+    result.failure && !call ? { ...result.failure, message: `${name}: ${result.failure.message}` } : result.failure;
+  return {
+    turn: result,
+    agent: result.fallback ?? agent.name,
+    usage: result.usage,
+    failure,
+    facts: warningEvents(result.warnings, task.spec.id),
+  };
+}

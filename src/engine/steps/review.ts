@@ -1,0 +1,71 @@
+import { refusedTurn } from '../../agents/request';
+import type { BoardEvent } from '../../board/events';
+import type { Review, Task } from '../../board/run';
+import { writes } from '../../board/spec';
+import { endOfCallTurn, storedAnswer } from '../answers';
+import { usersWorkspace } from '../measure';
+import { placeOf } from '../places';
+import { reviewPrompt } from '../prompts/review';
+import { reviewBrief } from '../prompts/task';
+import { isEmptyPatch, leftOutWarning, patchBetween, patchSince } from '../review-diff';
+import { askRole } from '../roles';
+import { inconclusive, judgeReview } from '../verdict';
+import { type StepContext, type StepResult, type TaskStep, warningEvents } from './context';
+
+/** Has a diff judged: a task's own changes by its reviewer or, in a direct call, the user's by the call's agent. */
+export const review: TaskStep = (context, task) => {
+  const revision = context.run.spec.call?.review;
+  return revision ? reviewRevision(context, task, revision) : reviewTask(context, task);
+};
+
+const verdictEvent = ({ spec }: Task, found: Review): BoardEvent => ({
+  type: 'verdict',
+  actor: 'reviewer',
+  task: spec.id,
+  ...found,
+});
+
+async function reviewTask(context: StepContext, task: Task): Promise<StepResult> {
+  const { run } = context;
+  const { spec, span, round } = task;
+  const { cwd, workspace } = await placeOf(context, task);
+  const patch = span && (await patchBetween((workspace ?? (await usersWorkspace(cwd))).git, span.before, span.after));
+  if (patch && isEmptyPatch(patch)) {
+    const summary = 'The worker says it is done, but it changed nothing, so there is nothing to review.';
+    return { writes: [verdictEvent(task, inconclusive(summary))] };
+  }
+  // Outside git there is no diff, and the hand-off's files are all that there is to go by.
+  const claimed = writes(spec) ? (round.handoff?.files ?? []) : [];
+  const shown = patch ?? { files: [], leftOut: claimed.map((path) => ({ path, reason: 'not measured' })) };
+  const prompt = (): string => reviewPrompt(run.spec.lang, reviewBrief(run, task), shown);
+  const step = await askRole(context, task, { role: 'reviewer', cwd, canWrite: false, prompt });
+  if (step.failure) return step;
+  if (patch) step.facts.push(...warningEvents(leftOutWarning(patch), spec.id));
+  const wasShownWork = !writes(spec) || shown.files.length > 0;
+  return { ...step, writes: [verdictEvent(task, judgeReview(step.turn, wasShownWork).review)] };
+}
+
+async function reviewRevision(context: StepContext, task: Task, revision: string): Promise<StepResult> {
+  const { run, call, redact } = context;
+  const { cwd, lang } = run.spec;
+  const patch = await patchSince(revision, cwd);
+  if (isEmptyPatch(patch)) {
+    const answer = 'The diff is empty: there are no changes to review.';
+    const turn = { ...refusedTurn(undefined), answer, sessionId: call?.request.sessionId };
+    return { turn, answer, writes: [endOfCallTurn(task), verdictEvent(task, inconclusive(answer))] };
+  }
+  const prompt = (): string => redact(reviewPrompt(lang, call?.request.prompt ?? '', patch));
+  const step = await askRole(context, task, { role: 'worker', cwd, canWrite: false, prompt });
+  const { review: found, prose } = judgeReview(step.turn, patch.files.length > 0);
+  const isDoubtful = found.verdict === 'inconclusive';
+  const doubt = isDoubtful && !step.failure ? [found.summary] : [];
+  step.facts.push(...warningEvents([...leftOutWarning(patch), ...doubt], task.spec.id));
+  const summary = isDoubtful || prose.includes(found.summary) ? '' : found.summary;
+  const answer = [prose, summary].filter(Boolean).join('\n\n') || step.turn.answer;
+  return {
+    ...step,
+    ...storedAnswer(run, task, answer),
+    turn: { ...step.turn, answer },
+    writes: step.failure ? [] : [endOfCallTurn(task), verdictEvent(task, found)],
+  };
+}

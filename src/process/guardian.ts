@@ -1,0 +1,23 @@
+import { spawn } from 'node:child_process';
+import type { Command, Environment } from './windows';
+
+/** A line dismisses it. The end of the pipe, without one, means that we have died. */
+const SCRIPT = 'read -r line || exec "$@"';
+
+/**
+ * Has a command run if this process dies, even by SIGKILL, and returns the function that calls it off. The guardian is
+ * a shell that waits on a pipe, so it costs next to nothing. Windows needs none: it ends our children with us.
+ */
+export function startGuardian({ file, args }: Command, env: Environment): () => void {
+  if (process.platform === 'win32') return () => {};
+  const child = spawn('/bin/sh', ['-c', SCRIPT, 'ccg-guardian', file, ...args], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  // Without a guardian, the next owner of the run still cleans up.
+  child.on('error', () => {}).unref();
+  child.stdin?.on('error', () => {});
+  return () => child.stdin?.end('\n');
+}

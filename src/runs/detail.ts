@@ -1,0 +1,96 @@
+// A run as the page shows it: the lead's view, and what a person with a screen wants besides.
+import type { Handoff } from '../board/answers';
+import type { Step } from '../board/events';
+import { usersWorkspace } from '../engine/measure';
+import { arenaReport } from '../workflows/arena';
+import { openings } from '../workflows/decide';
+import { bothPlans } from '../workflows/max';
+import { boundedPatch, type Patch } from '../workspace/patch';
+import { loadRun, type Project } from './project';
+import { viewRun } from './view';
+
+const DIFF_LIMITS = { maxChars: 12_000_000, maxFileChars: 6_000_000, maxFiles: 2000 };
+
+export interface Bar {
+  task?: string;
+  step: Step;
+  fromMs: number;
+  /** Absent while it is under way. */
+  toMs?: number;
+  failed?: boolean;
+}
+
+export type RunDetail = ReturnType<typeof runDetail>;
+export type TaskDetail = RunDetail['tasks'][number];
+export type Diff = Omit<Patch, 'changes'>;
+
+export function runDetail(project: Project, runId: string) {
+  const view = viewRun(project, runId);
+  const run = loadRun(project, runId);
+  const { timeline, handoffs } = readPast(project, runId);
+  const activities = new Map(project.owners.live(runId).map(({ task, activity }) => [task, activity]));
+  const isLive = view.status === 'running' || view.status === 'needs_lead';
+  const tasks = view.tasks.flatMap((shown) => {
+    const task = run.tasks.get(shown.task_id);
+    if (!task) return [];
+    const { spec, span, workMs, step } = task;
+    const { review, verify } = task.round;
+    return {
+      ...shown,
+      spec,
+      workMs,
+      step: isLive ? step : undefined,
+      activity: activities.get(spec.id) ?? undefined,
+      handoffs: handoffs.get(spec.id) ?? [],
+      summary: review?.summary,
+      verify,
+      diffKey: span && span.before !== span.after ? `${span.before} ${span.after}` : undefined,
+    };
+  });
+  return {
+    ...view,
+    tasks,
+    timeline,
+    verify: run.verify,
+    goal: run.spec.goal,
+    startedAtMs: run.startedAtMs,
+    updatedAtMs: run.updatedAtMs,
+    openings: isLive ? openings(run) : [],
+    canUndo:
+      !run.undoneAt &&
+      run.busy.steps === 0 &&
+      (view.next.includes('undo') || (!run.spec.isolated && tasks.some(({ diffKey }) => diffKey))),
+    diffKey: run.integration?.changedFiles.length ? run.integration.head : undefined,
+    arena: run.spec.mode === 'arena' ? { rounds: run.debate, report: arenaReport(run) } : undefined,
+    plans: bothPlans(run),
+  };
+}
+
+function readPast({ log }: Project, runId: string): { timeline: Bar[]; handoffs: Map<string, Handoff[]> } {
+  const timeline: Bar[] = [];
+  const open = new Map<string | undefined, Bar>();
+  const handoffs = new Map<string, Handoff[]>();
+  for (const { atMs, event } of log.events(runId)) {
+    const { task } = event;
+    if (event.type === 'handoff' && task) handoffs.set(task, [...(handoffs.get(task) ?? []), event.handoff]);
+    if (event.type === 'step_finished') Object.assign(open.get(task) ?? {}, { toMs: atMs, failed: !!event.failure });
+    if (event.type !== 'step_started') continue;
+    const bar = { task, step: event.step, fromMs: atMs };
+    open.set(task, bar);
+    timeline.push(bar);
+  }
+  return { timeline, handoffs };
+}
+
+/** One task's changes or, without a task, all that has been merged. The trees come from the log, never from the caller. */
+export async function runDiff(project: Project, runId: string, taskId: string | undefined): Promise<Diff> {
+  const { tasks, integration, spec } = loadRun(project, runId);
+  const span =
+    taskId === undefined
+      ? integration && { before: integration.base, after: integration.head }
+      : tasks.get(taskId)?.span;
+  if (!span) return { files: [], leftOut: [] };
+  const { git } = await usersWorkspace(spec.cwd);
+  const { files, leftOut } = await boundedPatch(git, { from: span.before, to: span.after }, DIFF_LIMITS);
+  return { files, leftOut };
+}

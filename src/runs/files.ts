@@ -1,0 +1,2 @@
+// For what does not fit in a reply.
+export { saveRunFile } from '../store/run-files';

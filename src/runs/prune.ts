@@ -1,0 +1,38 @@
+import { existsSync, rmSync } from 'node:fs';
+import { type RunRow, selectRunsBefore } from '../store/queries';
+import { runDir } from '../store/run-files';
+import { findRepo, unpin } from '../workspace/repo';
+import { liveOwner } from './ownership';
+import { loadRun, type Project, unlessNewer } from './project';
+
+/** Removes closed runs that have not changed since `beforeMs`, with their transcripts and refs. Open ones stay. */
+export async function prune(
+  project: Project,
+  beforeMs: number,
+  dryRun: boolean,
+): Promise<{ removed: string[]; kept: string[] }> {
+  const removed: string[] = [];
+  const kept: string[] = [];
+  for (const row of selectRunsBefore(project.db, beforeMs)) {
+    const isNeeded = unlessNewer(() => isInUse(project, row)) ?? true;
+    (isNeeded ? kept : removed).push(row.id);
+  }
+  if (dryRun) return { removed, kept };
+  const repo = await findRepo(project.root);
+  if (!('reason' in repo)) await unpin(repo, removed);
+  for (const id of removed) rmSync(runDir(id), { recursive: true, force: true });
+  project.log.transaction(() => {
+    for (const id of removed) project.log.remove(id);
+  });
+  if (removed.length > 0) project.db.exec('VACUUM');
+  return { removed, kept };
+}
+
+function isInUse(project: Project, { id, mode, status, owner }: RunRow): boolean {
+  if (owner && liveOwner(project, id)) return true;
+  // Without its owner a direct call is over, whether or not it was closed.
+  if (mode === 'direct') return false;
+  if (status === 'running' || status === 'needs_lead') return true;
+  // The record is all that says where such a folder is.
+  return [...loadRun(project, id).tasks.values()].some(({ folder }) => existsSync(folder.path ?? folder.keptAt ?? ''));
+}

@@ -1,0 +1,2 @@
+// Apart, so that a server which is closing need load nothing else.
+export { hurryStops } from '../process/tree';

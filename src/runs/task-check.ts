@@ -1,0 +1,23 @@
+import { preflight } from '../agents/preflight';
+import { throwIf } from '../base/failure';
+import { type TaskSpec, writes } from '../board/spec';
+import type { Config } from '../config/schema';
+import { teamTurn } from '../engine/roles';
+import { refuseVerify } from '../engine/verify-command';
+
+/** Whether every agent and `verify` that these tasks name can run, found out without spending anything. */
+export function checkTasks(specs: TaskSpec[], config: Config, cwd: string): void {
+  const checked = new Set<string>();
+  function checkAgent(name: string, canWrite: boolean, prompt: string): void {
+    const key = `${name} ${canWrite}`;
+    if (checked.has(key)) return;
+    checked.add(key);
+    const { agent, request } = teamTurn(name, config, { cwd, prompt, canWrite });
+    throwIf(preflight(agent, request, config));
+  }
+  for (const spec of specs) {
+    throwIf(refuseVerify(spec.verify, config));
+    checkAgent(spec.agent, writes(spec), spec.goal);
+    if (spec.reviewer) checkAgent(spec.reviewer, false, spec.goal);
+  }
+}
