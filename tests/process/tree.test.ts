@@ -24,7 +24,7 @@ test('never takes a process that only reuses a pid', () => {
   expect(select([row(12, 1, 12, 102)], [row(12, 10, 12, 102)])).toEqual([12]);
 });
 
-test('ps, which macOS relies on, agrees with /proc', () => {
+test.runIf(process.platform === 'linux')('ps, which macOS relies on, agrees with /proc', () => {
   const [found] = runPs(['-p', String(process.pid)]);
   expect({ ...found, started: 0 }).toEqual({ ...findProcess(process.pid), started: 0 });
   expect(found.started).toBeLessThanOrEqual(Date.now());

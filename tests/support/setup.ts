@@ -1,8 +1,15 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
+import { createFolders } from './folder';
 import { processesWith } from './processes';
 import { createWorld } from './world';
+
+/** Folders that end with the test, for one that starts no server. */
+export function newFolders() {
+  const folders = createFolders();
+  onTestFinished(folders.remove);
+  return folders;
+}
 
 /** A world that ends with the test. */
 export async function newWorld() {
@@ -24,7 +31,7 @@ let sleeps = 0;
 /** A long `sleep` that no other test runs, and checks on whether it lives. */
 export function uniqueSleep() {
   const command = `sleep 100.${process.pid}0${++sleeps}1`;
-  const isSleep = ({ pid }) => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'sleep\n';
+  const isSleep = (found) => found.command === command;
   return {
     command,
     started: (count = 1) => eventually(() => expect(processesWith(command).filter(isSleep)).toHaveLength(count)),

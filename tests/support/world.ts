@@ -1,8 +1,6 @@
 // A user's machine in miniature: a HOME, a project, the real CLIs on PATH, and scripted model APIs on loopback.
-import { execFileSync, spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { spawn } from 'node:child_process';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -12,6 +10,7 @@ import { stringify } from 'smol-toml';
 import { startAnthropic } from '../models/anthropic.mjs';
 import { geminiSettings, startGoogle } from '../models/google.mjs';
 import { codexConfig, startOpenAI } from '../models/openai.mjs';
+import { createFolders } from './folder';
 import { processesWith } from './processes';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -36,9 +35,8 @@ async function stopSupervisors(project) {
 }
 
 export async function createWorld() {
-  const root = mkdtempSync(join(homedir(), 'w'));
-  const [home, project, outside] = ['home', 'project', 'outside'].map((name) => join(root, name));
-  for (const folder of [home, project, outside]) mkdirSync(folder);
+  const folders = createFolders([CLI_DIR, dirname(process.execPath), '/usr/bin', '/bin'].join(':'));
+  const { root, home, project } = folders;
   const hello = () => ({ text: 'Hello.' });
   const scripts = { coder: hello, codex: hello, gemini: hello };
   const apis = {
@@ -49,33 +47,16 @@ export async function createWorld() {
   const closers = Object.values(apis).map((api) => api.close);
 
   const world = {
-    root,
-    home,
-    project,
-    outside,
-    state: join(home, '.ccg-mcp'),
+    ...folders,
     scripts,
     apis,
     env: {
-      HOME: home,
-      PATH: [CLI_DIR, dirname(process.execPath), '/usr/bin', '/bin'].join(':'),
-      LANG: 'C.UTF-8',
+      ...folders.env,
       GEMINI_API_KEY: 'made-up-gemini-key',
       GOOGLE_GEMINI_BASE_URL: apis.gemini.url,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_AUTOUPDATER: '1',
     },
-
-    /** Paths are relative to the project. */
-    write(path, content, mode = undefined) {
-      const file = resolve(project, path);
-      mkdirSync(dirname(file), { recursive: true });
-      const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
-      writeFileSync(file, isRaw ? content : JSON.stringify(content), { mode });
-      return file;
-    },
-    read: (path) => readFileSync(resolve(project, path), 'utf8'),
-    exists: (path) => existsSync(resolve(project, path)),
 
     /** Writes config.toml: a working coder, with `tables` on top. */
     configure(tables = {}) {
@@ -87,22 +68,6 @@ export async function createWorld() {
     },
     configureGemini(settings = {}) {
       world.write(join(home, '.gemini/settings.json'), { ...geminiSettings(), ...settings });
-    },
-
-    git: (...args) =>
-      execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
-        cwd: project,
-        env: world.env,
-        encoding: 'utf8',
-        stdio: 'pipe',
-        maxBuffer: 1e9,
-      }),
-    /** Makes the project a repository whose one commit holds `files`. */
-    commit(files = { 'README.md': 'A project.\n' }) {
-      for (const [path, content] of Object.entries(files)) world.write(path, content);
-      world.git('init', '-q', '-b', 'main');
-      world.git('add', '-A');
-      world.git('commit', '-qm', 'Start');
     },
 
     /** Runs a program to its end, without blocking the scripted APIs. */
@@ -145,7 +110,7 @@ export async function createWorld() {
     async close() {
       for (const close of closers) await close();
       await stopSupervisors(project);
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+      folders.remove();
     },
   };
   world.configure();

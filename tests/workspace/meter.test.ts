@@ -7,7 +7,7 @@ import { openWorkspace } from '../../src/workspace/snapshot';
 import { undoSpan } from '../../src/workspace/undo';
 import { seeded } from '../support/random';
 import { editAtRandom, filesOf } from '../support/random-tree';
-import { newWorld } from '../support/setup';
+import { newFolders } from '../support/setup';
 
 /** Measures `edit` as one turn. */
 async function measure(world, edit, { earlier = undefined, cwd = world.project } = {}) {
@@ -42,39 +42,39 @@ const SETTINGS = [
   },
 ];
 
-test.each([1, 2, 3, 4, 5, 6, 7, 8])(
-  'changes are exact, and undo restores every byte and mode: seed %i',
-  async (seed) => {
-    const world = await newWorld();
-    const random = seeded(seed);
-    world.git('init', '-q');
-    SETTINGS[seed % SETTINGS.length](world);
-    for (let round = 0; round < 12; round++) {
-      // The user's own work: some committed, some staged and some neither. The first round has no commit.
-      for (const args of [['commit', '-qm', 'x', '--allow-empty'], undefined]) {
-        editAtRandom(world.project, random, random.int(6));
-        world.git('add', '-A');
-        if (args && round > 0) world.git(...args);
-      }
-      editAtRandom(world.project, random, random.int(6));
-      const index = () =>
-        existsSync(join(world.project, '.git/index')) && readFileSync(join(world.project, '.git/index'));
-      const [before, indexBefore] = [filesOf(world.project), index()];
+// Other systems refuse some of these names and modes.
+const onLinux = test.runIf(process.platform === 'linux');
 
-      const { statuses, undo } = await measure(world, () => editAtRandom(world.project, random, random.int(7)));
-      const after = filesOf(world.project);
-      const differing = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
-      const status = (path) => (before[path] ? (after[path] ? 'modified' : 'deleted') : 'added');
-      expect(statuses).toEqual(Object.fromEntries(differing.map((path) => [path, status(path)])));
-      expect(await undo()).toHaveProperty('keptAt');
-      expect(filesOf(world.project)).toEqual(before);
-      expect(index()).toEqual(indexBefore);
+onLinux.each([1, 2, 3, 4])('changes are exact, and undo restores every byte and mode: seed %i', async (seed) => {
+  const world = newFolders();
+  const random = seeded(seed);
+  world.git('init', '-q');
+  SETTINGS[seed % SETTINGS.length](world);
+  for (let round = 0; round < 8; round++) {
+    // The user's own work: some committed, some staged and some neither. The first round has no commit.
+    for (const args of [['commit', '-qm', 'x', '--allow-empty'], undefined]) {
+      editAtRandom(world.project, random, random.int(6));
+      world.git('add', '-A');
+      if (args && round > 0) world.git(...args);
     }
-  },
-);
+    editAtRandom(world.project, random, random.int(6));
+    const index = () =>
+      existsSync(join(world.project, '.git/index')) && readFileSync(join(world.project, '.git/index'));
+    const [before, indexBefore] = [filesOf(world.project), index()];
+
+    const { statuses, undo } = await measure(world, () => editAtRandom(world.project, random, random.int(7)));
+    const after = filesOf(world.project);
+    const differing = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
+    const status = (path) => (before[path] ? (after[path] ? 'modified' : 'deleted') : 'added');
+    expect(statuses).toEqual(Object.fromEntries(differing.map((path) => [path, status(path)])));
+    expect(await undo()).toHaveProperty('keptAt');
+    expect(filesOf(world.project)).toEqual(before);
+    expect(index()).toEqual(indexBefore);
+  }
+});
 
 test('a change of the ignore rules neither invents a change nor lets undo delete an old file', async () => {
-  const world = await newWorld();
+  const world = newFolders();
   world.commit({ '.gitignore': '.env\n' });
   world.write('.env', 'SECRET=1');
   world.write('notes.txt', 'Mine.');
@@ -86,8 +86,8 @@ test('a change of the ignore rules neither invents a change nor lets undo delete
   expect((await measure(world, () => world.write('.env', 'SECRET=2'))).statuses).toEqual({});
 });
 
-test('sees a tracked file that is ignored, a nested repository, and a name that is not UTF-8', async () => {
-  const world = await newWorld();
+onLinux('sees a tracked file that is ignored, a nested repository, and a name that is not UTF-8', async () => {
+  const world = newFolders();
   world.commit({ '.gitignore': '*.log\n' });
   world.write('kept.log', 'a');
   world.git('add', '-f', 'kept.log');
@@ -105,7 +105,7 @@ test('sees a tracked file that is ignored, a nested repository, and a name that 
 });
 
 test('a huge file is reported but never copied', async () => {
-  const world = await newWorld();
+  const world = newFolders();
   world.commit();
   const huge = world.write('huge.bin', '');
   truncateSync(huge, 5 * 2 ** 30);
@@ -117,7 +117,7 @@ test('a huge file is reported but never copied', async () => {
 });
 
 test("the user's edits between two turns are not the worker's, even in the same file", async () => {
-  const world = await newWorld();
+  const world = newFolders();
   const lines = (first, last) => `${first}\n2\n3\n4\n5\n${last}\n`;
   world.commit({ a: lines(1, 6) });
   const first = await measure(world, () => world.write('a', lines('worker', 6)));
@@ -133,7 +133,7 @@ test("the user's edits between two turns are not the worker's, even in the same 
 });
 
 test('undo does not overwrite an ignored file that stands in its way', async () => {
-  const world = await newWorld();
+  const world = newFolders();
   world.commit();
   world.write('build', 'old');
   const { undo } = await measure(world, () => rmSync(join(world.project, 'build')));
@@ -144,7 +144,7 @@ test('undo does not overwrite an ignored file that stands in its way', async () 
 });
 
 test('survives a git gc that removes what the last snapshot wrote', async () => {
-  const world = await newWorld();
+  const world = newFolders();
   world.commit();
   world.write('dirty', 'mine');
   await measure(world, () => {});

@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { echoToolResult, inOrder, shell, writeFile } from '../support/scripts';
-import { newServer, newWorld } from '../support/setup';
-import { AGENTS, CLI_DIR } from '../support/world';
+import { echoToolResult, inOrder, shell, writeFile } from '../../support/scripts';
+import { newServer, newWorld } from '../../support/setup';
+import { AGENTS, CLI_DIR } from '../../support/world';
 
 const isRoot = process.getuid() === 0;
 const USERS = [

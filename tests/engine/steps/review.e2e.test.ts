@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { inOrder, shell, verdict, writeFile } from '../support/scripts';
-import { newServer } from '../support/setup';
+import { inOrder, shell, verdict, writeFile } from '../../support/scripts';
+import { newServer } from '../../support/setup';
 
 const review = 'uncommitted';
 const FAILING = {

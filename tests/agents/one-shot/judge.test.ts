@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ADAPTERS } from '../../src/agents/one-shot/adapters';
-import { replay } from '../support/replay';
-import { ROOT } from '../support/world';
+import { ADAPTERS } from '../../../src/agents/one-shot/adapters';
+import { replay } from '../../support/replay';
+import { ROOT } from '../../support/world';
 
 const FOLDER = join(ROOT, 'tests/fixtures/transcripts');
 

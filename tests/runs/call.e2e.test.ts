@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Driver from 'libsql';
 import { expect, test } from 'vitest';
+import { processesWith } from '../support/processes';
 import { inOrder, shell } from '../support/scripts';
 import { eventually, newServer, uniqueSleep } from '../support/setup';
 
@@ -112,4 +113,55 @@ test('a call whose server was killed shows as interrupted, and cancel stops what
   const [{ run }] = (await json(world, 'status')).runs;
   expect(await json(world, 'act', run, 'cancel')).toMatchObject({ status: 'cancelled' });
   expect(sleep.running()).toEqual([]);
+});
+
+test('a server that is killed takes its worker along, and the call can be undone exactly', async () => {
+  const { world, call, pid } = await newServer();
+  world.commit();
+  const sleep = uniqueSleep();
+  world.scripts.coder = inOrder(shell('coder', `echo x > x.txt; trap '' TERM; ${sleep.command}; echo y > y.txt`));
+  call('coder').catch(() => {});
+  await sleep.started();
+  process.kill(pid, 'SIGKILL');
+  await eventually(() => expect(processesWith(world.project)).toEqual([]));
+  expect(sleep.running()).toEqual([]);
+
+  world.write('notes.txt', 'Mine.');
+  const [{ run }] = (await json(world, 'status')).runs;
+  expect(await json(world, 'status', run)).toMatchObject({ status: 'interrupted', next: ['cancel', 'undo'] });
+  expect(await json(world, 'act', run, 'undo')).toMatchObject({ undone: true });
+  expect(readdirSync(world.project)).toEqual(['.git', 'README.md', 'notes.txt']);
+});
+
+test("each turn's events are kept with their times", async () => {
+  const { world, run } = await afterAnEdit();
+  const trail = world
+    .read(join(world.state, 'runs', run, 'trail.jsonl'))
+    .trim()
+    .split('\n')
+    .map(JSON.parse);
+  expect(trail.map(({ event }) => event)).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({ type: 'tool_start', label: expect.stringContaining('sed -i') }),
+      expect.objectContaining({ type: 'usage' }),
+      { type: 'message', text: 'Done.' },
+    ]),
+  );
+  expect(trail.at(-1).atMs).toBeGreaterThan(trail[0].atMs);
+});
+
+test('an event from a newer version stops only its own run', async () => {
+  const { world, call, run } = await afterAnEdit();
+  const other = (await call('codex')).run;
+  const driver = new Driver(storeOf(world));
+  driver.exec(`INSERT INTO events (run, seq, at, body) VALUES ('${run}', 999, 1, '{"type":"teleported","actor":"system"}');
+    UPDATE runs SET status = 'running', mode = 'serial' WHERE id = '${run}'`);
+  driver.close();
+
+  expect((await call('team_status', { run })).error).toContain('needs a newer version');
+  expect(await call('team_status', { run: other })).toMatchObject({ status: 'accepted' });
+  expect(await call('team_status', { last: 5 })).toMatchObject({ runs: [{ run }, { run: other }] });
+  expect((await json(world, 'inbox')).runs).toEqual([]);
+  expect((await world.cli(['doctor'])).stdout).toMatch(/ok +store/);
+  expect(await json(world, 'prune', '--days', '0')).toMatchObject({ removed: [other], kept: [run] });
 });

@@ -241,3 +241,18 @@ test('enabled = false removes the team tools', async () => {
   expect((await later.listTools()).tools.map(({ name }) => name)).toEqual(['coder', 'codex', 'gemini']);
   expect(later.getInstructions()).not.toContain('team_');
 });
+
+test("a team's timeouts name the keys that raise them", async () => {
+  const { world, start, act } = await newTeam();
+  world.configure({ team: { timeout: 2, verify_timeout: 1, max_review_rounds: 1 } });
+  world.scripts.codex = () => ({ hang: true });
+  const { run, tasks } = await start({ worker: 'codex', verify: 'sleep 60' });
+  expect(tasks[0]).toMatchObject({
+    cause: 'idle_timeout',
+    reason: expect.stringMatching(/for 2 s.*timeout under \[team\]/),
+  });
+
+  world.configure({ team: { timeout: 0, verify_timeout: 1, max_review_rounds: 1 } });
+  world.scripts.codex = () => ({ text: handoff(), delayMs: 3000 });
+  expect((await act(run, 'resume')).tasks[0].verify.output).toContain('verify_timeout under [team]');
+});

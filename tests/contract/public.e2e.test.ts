@@ -104,3 +104,13 @@ test.each(STORES)('%s opens whole, through the tools, the commands and the route
   await fetch(api(`${key}/runs/${run}/act`), { method: 'POST', body: '{"action":"approve"}' });
   expect((await call('team_status', { run })).status).toBe('accepted');
 });
+
+test("the tool list uses only keywords that every lead's API accepts", async () => {
+  const keywordsOf = ({ properties = {}, items, ...rest }) => [
+    ...Object.keys(rest),
+    ...[...Object.values(properties), ...(items ? [items] : [])].flatMap(keywordsOf),
+  ];
+  const { tools } = await (await newServer()).client.listTools();
+  const used = new Set(tools.flatMap(({ inputSchema }) => keywordsOf(inputSchema)));
+  expect([...used].sort()).toEqual(['default', 'description', 'enum', 'required', 'type']);
+});

@@ -68,7 +68,7 @@ function expectSafe(run, task) {
   const { spent, allowanceFrom, caps } = run;
   expect(spent.turns - allowanceFrom.turns).toBeLessThanOrEqual(caps.turns);
   if (task?.spec.kind !== 'work') return;
-  for (const id of task.spec.dependsOn) expect(run.tasks.get(id).hasPassed).toBe(true);
+  for (const id of task.spec.dependsOn) expect(run.tasks.get(id).standing).toBe('passed');
   const others = tasksOf(run, 'work').filter((other) => other.step && other !== task);
   expect(others.length).toBeLessThan(run.spec.mode === 'parallel' ? caps.parallel : 1);
   for (const other of others) {

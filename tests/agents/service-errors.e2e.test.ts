@@ -78,7 +78,11 @@ test('a rate limit is retried, and a spent quota is not', async () => {
 test('a stream that is cut after a command recovers, and the command runs once', async () => {
   const { world, call } = await newServer();
   world.scripts.codex = inOrder(shell('codex', 'echo x >> log'), { text: 'Half', drop: true }, 'Whole.');
-  expect(await call('codex', { sandbox: 'workspace-write' })).toMatchObject({ success: true, result: 'Whole.' });
+  expect(await call('codex', { sandbox: 'workspace-write' })).toMatchObject({
+    success: true,
+    result: 'Whole.',
+    warnings: expect.arrayContaining([expect.stringContaining('recovered')]),
+  });
   expect(world.read('log')).toBe('x\n');
 });
 

@@ -1,9 +1,9 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { denyRule } from '../../src/agents/one-shot/claude/key-files';
-import { inOrder, shell, writeFile } from '../support/scripts';
-import { newServer } from '../support/setup';
+import { denyRule } from '../../../../src/agents/one-shot/claude/key-files';
+import { inOrder, shell, writeFile } from '../../../support/scripts';
+import { newServer } from '../../../support/setup';
 
 const KEY_FILES = [
   '.aws/credentials',

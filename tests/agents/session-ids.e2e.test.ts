@@ -72,3 +72,23 @@ test("a session copied from the user's own Claude folder resumes on the coder", 
   expect(await call('coder', { SESSION_ID })).toMatchObject({ success: true, SESSION_ID });
   expect(JSON.stringify(world.apis.coder.requests.at(-1).body)).toContain('quince');
 });
+
+test.each(['ses_7fq2xklm9', 'ABCDEF01-2222-4333-8444-555555555555'])(
+  'the id %s goes back as it came, also after a restart',
+  async (id) => {
+    const { world, call } = await newServer();
+    fakeCli(
+      world,
+      'codex',
+      `emit({ type: 'thread.started', thread_id: '${id}' });
+     emit({ type: 'item.completed', item: { type: 'agent_message', text: process.argv.slice(-3).join(' ') } });
+     emit({ type: 'turn.completed' });`,
+    );
+    expect((await call('codex')).SESSION_ID).toBe(id);
+    const restarted = await world.connect();
+    expect(await restarted.call('codex', { SESSION_ID: id })).toMatchObject({
+      SESSION_ID: id,
+      result: `resume ${id} -`,
+    });
+  },
+);

@@ -1,20 +1,20 @@
 import { expect, test, vi } from 'vitest';
 import { defaultConfig } from '../../src/agents/config';
+import { teamTurn } from '../../src/engine/roles';
 import { callTool } from '../../src/mcp/call';
-import { teamTurn } from '../../src/team/agents';
-import { newWorld } from '../support/setup';
+import { newFolders } from '../support/setup';
 
 // All that a new CLI needs: an adapter, and its line in the registry.
 vi.mock('../../src/agents/one-shot/adapters', async (original) => {
   const echo = {
     name: 'echo',
     tool: { description: 'Repeats the prompt.', sandbox: 'read-only', maxRetries: 0 },
-    cli: 'sed',
+    cli: process.execPath,
     maxPromptChars: 1000,
     stopSignal: 'SIGTERM',
     launch: ({ prompt }, { program, settings }) => ({
       ...program,
-      args: [`s/.*/{"said":"& ${settings.model}"}/`],
+      args: ['-p', `JSON.stringify({ said: fs.readFileSync(0) + ' ${settings.model}' })`],
       env: {},
       input: prompt,
     }),
@@ -30,8 +30,8 @@ vi.mock('../../src/agents/one-shot/adapters', async (original) => {
 });
 
 test('a registered adapter gets a tool, a config table and a place in teams', async () => {
-  const world = await newWorld();
-  world.configure({ echo: { model: 'configured' } });
+  const world = newFolders();
+  world.write(`${world.state}/config.toml`, '[echo]\nmodel = "configured"');
   vi.stubEnv('CCG_HOME', world.state);
   const context = { signal: new AbortController().signal, onActivity() {} };
   const reply = await callTool('echo', { PROMPT: 'Hello', cd: world.project }, context);

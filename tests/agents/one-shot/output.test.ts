@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ADAPTERS } from '../../../src/agents/one-shot/adapters';
+import { ERROR_KINDS } from '../../../src/base/failure';
+import { LineSplitter } from '../../../src/base/lines';
+import { mutate, ROUNDS } from '../../support/mutate';
+import { seeded } from '../../support/random';
+import { replay } from '../../support/replay';
+import { ROOT } from '../../support/world';
+
+test.each(Object.values(ADAPTERS))('the $name adapter gives a sound outcome for any output', (adapter) => {
+  const folder = join(ROOT, 'tests/fixtures/transcripts', adapter.cli);
+  const samples = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
+  const random = seeded(11);
+  for (let round = 0; round < ROUNDS; round++) {
+    const invocation = { sandbox: 'workspace-write', shell: true };
+    const { state, failure } = replay(adapter, invocation, random.pick([0, 1, 42, 145]), (output) => {
+      for (const handlers of [output.stderr, output.stdout]) {
+        const lines = new LineSplitter(60_000, handlers);
+        lines.push(Buffer.from(mutate(random.pick(samples), random)));
+        lines.flush();
+      }
+    });
+    if (failure) expect([failure.kind in ERROR_KINDS, typeof failure.message]).toEqual([true, 'string']);
+    else expect([state.answer.trim() !== '', typeof state.sessionId]).toEqual([true, 'string']);
+    expect(Object.values(state.tokens ?? {}).every((count) => count >= 0 && count < Number.POSITIVE_INFINITY)).toBe(
+      true,
+    );
+  }
+});

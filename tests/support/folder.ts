@@ -1,0 +1,49 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+
+/** A home and a project, with ways to read and write them. It needs only git. */
+export function createFolders(path = process.env.PATH) {
+  const root = mkdtempSync(join(homedir(), 'w'));
+  const [home, project, outside] = ['home', 'project', 'outside'].map((name) => join(root, name));
+  for (const folder of [home, project, outside]) mkdirSync(folder);
+  const world = {
+    root,
+    home,
+    project,
+    outside,
+    state: join(home, '.ccg-mcp'),
+    env: { HOME: home, PATH: path, LANG: 'C.UTF-8' },
+
+    /** Paths are relative to the project. */
+    write(path, content, mode = undefined) {
+      const file = resolve(project, path);
+      mkdirSync(dirname(file), { recursive: true });
+      const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
+      writeFileSync(file, isRaw ? content : JSON.stringify(content), { mode });
+      return file;
+    },
+    read: (path) => readFileSync(resolve(project, path), 'utf8'),
+    exists: (path) => existsSync(resolve(project, path)),
+
+    git: (...args) =>
+      execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+        cwd: project,
+        env: world.env,
+        encoding: 'utf8',
+        stdio: 'pipe',
+        maxBuffer: 1e9,
+      }),
+    /** Makes the project a repository whose one commit holds `files`. */
+    commit(files = { 'README.md': 'A project.\n' }) {
+      for (const [path, content] of Object.entries(files)) world.write(path, content);
+      world.git('init', '-q', '-b', 'main');
+      world.git('add', '-A');
+      world.git('commit', '-qm', 'Start');
+    },
+
+    remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
+  };
+  return world;
+}
