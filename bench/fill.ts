@@ -1,5 +1,5 @@
 import { MAIN_TASK } from '../src/board/spec';
-import { openProject } from '../src/team/project';
+import { openProject } from '../src/runs/project';
 
 export const EVENTS_PER_RUN = 10;
 
