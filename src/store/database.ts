@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Driver from 'libsql';
 import * as z from 'zod';
@@ -6,6 +6,7 @@ import { FailureError } from '../base/failure';
 import { MIGRATIONS } from './schema';
 
 const BUSY_TIMEOUT_MS = 10_000;
+const MAX_WAL_BYTES = 4 * 1024 * 1024;
 
 type Value = string | number | null;
 
@@ -19,6 +20,7 @@ export class StoreError extends FailureError {
 /** One SQLite file, in plain SQL, so that `node:sqlite` can replace the driver. */
 export class Database {
   private readonly driver: Driver.Database;
+  private checkpointer: Driver.Database | undefined;
   private readonly statements = new Map<string, Driver.Statement>();
 
   constructor(
@@ -34,6 +36,7 @@ export class Database {
     });
     try {
       this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      this.exec(`PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = ${MAX_WAL_BYTES}`);
       this.migrate(migrations);
     } catch (error) {
       this.close();
@@ -60,6 +63,7 @@ export class Database {
     try {
       const result = work();
       this.exec('COMMIT');
+      if (this.walBytes() > MAX_WAL_BYTES) this.checkpoint();
       return result;
     } finally {
       if (this.driver.inTransaction) this.exec('ROLLBACK');
@@ -72,7 +76,29 @@ export class Database {
 
   close(): void {
     this.statements.clear();
+    this.checkpointer?.close();
     this.driver.close();
+  }
+
+  /**
+   * Moves the WAL into the database. Before SQLite 3.51.3, a commit that races another connection's checkpoint can be
+   * lost (sqlite.org/wal.html#walresetbug). So there are no automatic ones, and this holds the write lock meanwhile. A
+   * connection cannot checkpoint inside its own transaction, hence the second.
+   */
+  checkpoint(): void {
+    try {
+      this.exec('BEGIN IMMEDIATE');
+      this.checkpointer ??= new Driver(this.file);
+      this.checkpointer.exec('PRAGMA wal_checkpoint(PASSIVE)');
+    } catch {
+      // All that was committed is safe in the WAL, and the next commit tries again.
+    } finally {
+      if (this.driver.inTransaction) this.exec('ROLLBACK');
+    }
+  }
+
+  private walBytes(): number {
+    return statSync(`${this.file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
   }
 
   private migrate(migrations: string[]): void {
