@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
+
 /** Shorter values are words such as "true" or "none", and hiding them would garble answers. */
 const MIN_SECRET_LENGTH = 8;
 const SECRET_NAME = /(?:^|_)(?:(?:API|ACCESS|SECRET|PRIVATE)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|HEADERS)$/i;
@@ -10,13 +12,19 @@ export type Redact = (text: string) => string;
 
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 
-/** Hides these secrets, also where they stand JSON-escaped. */
+/** Hides these secrets, also where they stand JSON-escaped, or with colour codes inside them. */
 export function redactorFor(plain: string[]): Redact {
   const secrets = plain
     .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
   const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((hidden, secret) => hidden.replaceAll(secret, '[redacted]'), text);
+  const hide: Redact = (text) => longestFirst.reduce((hidden, secret) => hidden.replaceAll(secret, '[redacted]'), text);
+  return (text) => {
+    const hidden = hide(text);
+    if (!hidden.includes('\x1b')) return hidden;
+    const plainText = stripVTControlCharacters(hidden);
+    return longestFirst.some((secret) => plainText.includes(secret)) ? hide(plainText) : hidden;
+  };
 }
 
 /** JSON with every string redacted. Redacting the finished text could cut through an escape or a number. */

@@ -26,7 +26,7 @@ export interface CommandContext {
 export async function runShellCommand(command: string, context: CommandContext): Promise<CommandRun> {
   let tail = '';
   const keep = (line: string): void => {
-    tail += `${stripVTControlCharacters(context.redact(line).slice(-TAIL_CHARS))}\n`;
+    tail += `${context.redact(stripVTControlCharacters(line)).slice(-TAIL_CHARS)}\n`;
     if (tail.length > 4 * TAIL_CHARS) tail = tail.slice(-TAIL_CHARS);
   };
   const lines: LineHandlers = { onLine: keep, onOversized: ({ bytes }) => keep(`[a line of ${bytes} bytes]`) };
