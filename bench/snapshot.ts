@@ -23,7 +23,7 @@ export async function* snapshotRows(world): AsyncGenerator<Row> {
     await sleep(2000);
     world.git('status');
 
-    const workspace = openWorkspace(await findRepo(world.project), join(world.state, `cache${files}`), world.state);
+    const workspace = openWorkspace(await findRepo(world.project), join(world.state, `cache${files}`));
     const afterAnEdit = (work: () => unknown) => () => {
       appendFileSync(join(world.project, 'dir0/file0.txt'), 'more\n');
       return timeMs(work);

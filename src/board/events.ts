@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import type { Failure } from '../base/failure';
 import { findingSchema, handoffSchema, positionSchema, summarySchema } from './answers';
-import { changedFileSchema, spanSchema, usageSchema, verifySchema } from './evidence';
+import { changedFileSchema, editSchema, omissionSchema, spanSchema, usageSchema, verifySchema } from './evidence';
 import { capsSchema, runSpecSchema, taskSpecSchema } from './spec';
 
 export const STATES = ['PLAN', 'EXECUTE', 'REVIEW', 'BLOCKED', 'PLAN_CHANGE'] as const;
@@ -20,7 +20,7 @@ const failure = z.object({
   suggestion: z.string().optional(),
 });
 const block = z.object({ cause: z.string(), text: z.string() });
-const step = z.enum(['work', 'repair', 'verify', 'review', 'snapshot', 'merge', 'verify_all', 'land']);
+const step = z.enum(['work', 'repair', 'verify', 'review', 'snapshot', 'merge', 'withdraw', 'verify_all', 'land']);
 
 const plan = z.object({ tasks: z.array(taskSpecSchema), text: z.string(), disagreements: z.array(z.string()) });
 
@@ -60,14 +60,16 @@ export const eventSchema = z.discriminatedUnion('type', [
   on('presented', {}),
   on('lead_planned', { plan }),
   on('round_closed', { positions: z.record(z.string(), positionSchema) }),
-  on('approved', {}),
+  /** `tree` is the user's at that moment, for work that was done in it. */
+  on('approved', { force: z.boolean().optional(), tree: z.string().optional() }),
   on('renewed', { caps: capsSchema }),
   on('closed', {
     status: z.enum(['accepted', 'cancelled', 'failed']),
     reason: z.string().optional(),
     failure: failure.optional(),
   }),
-  on('undone', { keptAt: z.string() }),
+  /** `left` has the paths that it did not take back, as git gives them. */
+  on('undone', { keptAt: z.string(), edit: editSchema.optional(), left: z.array(omissionSchema).optional() }),
 
   on('step_started', { step }),
   on('step_finished', {
@@ -81,15 +83,30 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   /** An empty id forgets a session that cannot be resumed. */
   on('session', { role: z.enum(['worker', 'reviewer']), id: z.string() }),
-  /** Without a task, this is about the run's landing. */
-  on('measured', { span: spanSchema.optional(), changedFiles: z.array(changedFileSchema).optional() }),
-  /** `tree` is the user's tree once the command had run, with whatever files that left. */
+  /** Without `changedFiles`, a turn is about to begin from `span`. Without a task, this is about the run's landing. */
+  on('measured', {
+    span: spanSchema.optional(),
+    changedFiles: z.array(changedFileSchema).optional(),
+    /** The turn's own part of the span, in the user's tree. */
+    edit: editSchema.optional(),
+    /** What the task's folder holds besides. One that `blocks` is a part of the work. */
+    notLanded: z.array(omissionSchema.extend({ blocks: z.boolean() })).optional(),
+    /** The change was made between steps. */
+    byOthers: z.boolean().optional(),
+    /** A turn could not be measured, so what is known of the changes no longer holds. */
+    isLost: z.boolean().optional(),
+    /** The tree that the landing is about to write. */
+    landsAs: z.string().optional(),
+  }),
+  /** In the user's own tree, `tree` is the snapshot that the result holds for. Elsewhere that is the last one measured. */
   on('verified', { result: verifySchema, tree: z.string().optional() }),
   /** Without a path, it has been removed. `keptAt` is where work that did not land can be found. */
   on('worktree', { path: z.string().optional(), keptAt: z.string().optional() }),
-  /** The trees that isolated work starts from, and has come to. */
+  /** The trees that isolated work starts from, and has come to: with a task's work or, if it was dropped, without it. */
   on('integrated', { base: z.string(), head: z.string(), changedFiles: z.array(changedFileSchema) }),
   on('conflicted', { paths: z.array(z.string()) }),
+  /** No step could work for this long: the machine slept, or the supervisor was stopped. */
+  on('slept', { ms: z.number() }),
   on('warning', { text: z.string() }),
 ]);
 

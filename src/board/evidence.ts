@@ -15,6 +15,20 @@ export const spanSchema = z.object({
   uncopied: z.array(z.object({ path: z.string(), status })),
 });
 
+/** What one turn, landing or undo wrote in the user's own tree. */
+export const editSchema = z.object({
+  span: spanSchema,
+  fromMs: z.number(),
+  toMs: z.number(),
+  /** The stretches of time in which it can have written. */
+  busy: z.array(z.tuple([z.number(), z.number()])),
+  /** Paths of the span that may be somebody else's doing. */
+  doubtful: z.array(z.string()),
+});
+
+/** A path that was left out of a landing or an undo. */
+export const omissionSchema = z.object({ path: z.string(), why: z.string() });
+
 export const verifySchema = z.object({
   passed: z.boolean(),
   exit_code: z.number().nullable(),
@@ -32,6 +46,8 @@ export const usageSchema = z.object({
 
 export type ChangedFile = z.infer<typeof changedFileSchema>;
 export type Span = z.infer<typeof spanSchema>;
+export type Edit = z.infer<typeof editSchema>;
+export type Omission = z.infer<typeof omissionSchema>;
 export type VerifyResult = z.infer<typeof verifySchema>;
 export type Usage = z.infer<typeof usageSchema>;
 

@@ -75,6 +75,7 @@ function describe(event: BoardEvent, run: () => Run): [type: string, text: strin
     case 'undone':
       return ['undone', event.keptAt];
     case 'approved':
+      return ['approved', event.force ? 'with force' : ''];
     case 'waived':
     case 'renewed':
       return [event.type, ''];

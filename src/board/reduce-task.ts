@@ -3,7 +3,7 @@ import { HANDOFF_STATES } from './rules';
 import { isActive, type Run, type Task } from './run';
 import type { TaskSpec } from './spec';
 
-const noSetbacks = (): Task['setbacks'] => ({ rejections: 0, failedVerifies: 0, conflicts: 0 });
+const noSetbacks = (): Task['setbacks'] => ({ rejections: 0, failedVerifies: 0, conflicts: 0, outsideEdits: 0 });
 
 export function newTask(spec: TaskSpec, seq: number): Task {
   return {
@@ -13,7 +13,9 @@ export function newTask(spec: TaskSpec, seq: number): Task {
     standing: 'waiting',
     sessions: {},
     briefing: { hasTask: false, inbox: [], notesSeen: 0 },
-    folder: { marked: [] },
+    folder: { notLanded: [] },
+    edits: [],
+    merges: [],
     round: { number: 0 },
     pastRounds: [],
     setbacks: noSetbacks(),
@@ -26,7 +28,10 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
   const { round, setbacks, folder } = task;
   switch (event.type) {
     case 'moved':
-      if (event.actor === 'lead') task.setbacks = noSetbacks();
+      if (event.actor === 'lead') {
+        task.setbacks = noSetbacks();
+        round.reachedLead = true;
+      }
       move(task, event.to, event.next, event.block);
       break;
     case 'handoff': {
@@ -50,11 +55,12 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       break;
     case 'verdict':
       round.review = { verdict: event.verdict, summary: event.summary, findings: event.findings };
+      round.reviewedTree = task.span?.after;
       if (event.verdict === 'revise') setbacks.rejections++;
       break;
     case 'verified':
       round.verify = event.result;
-      round.verifiedTree = event.tree;
+      round.verifiedTree = event.tree ?? task.span?.after;
       setbacks.failedVerifies = event.result.passed ? 0 : setbacks.failedVerifies + 1;
       break;
     case 'waived':
@@ -77,17 +83,21 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       task.sessions[event.role] = event.id || undefined;
       if (event.role === 'worker' && !event.id) task.briefing.hasTask = false;
       break;
+    case 'measured':
+      if (event.span && !event.changedFiles) round.hasBegun = true;
+      folder.notLanded = event.notLanded ?? folder.notLanded;
+      if (event.byOthers && task.state === 'REVIEW') setbacks.outsideEdits++;
+      break;
     case 'worktree':
       folder.path = event.path;
       folder.keptAt = event.keptAt;
       break;
     case 'integrated':
-      round.isMerged = true;
-      folder.marked = [];
+      applyIntegration(run, task, event);
       break;
     case 'conflicted':
       round.conflicts = event.paths;
-      folder.marked = event.paths;
+      folder.handedBack = { paths: event.paths, tree: task.span?.after };
       setbacks.conflicts++;
       break;
   }
@@ -110,6 +120,18 @@ function move(task: Task, to: State, next: Party, block?: Block): void {
   task.failure = undefined;
 }
 
+function applyIntegration(run: Run, task: Task, { head }: EventOf<'integrated'>): void {
+  task.folder.handedBack = undefined;
+  if (task.standing === 'dropped') {
+    task.merges = [];
+    // Should a later plan bring it back, it starts from nothing.
+    task.briefing.hasTask = false;
+    return;
+  }
+  task.round.isMerged = true;
+  if (run.integration && run.integration.head !== head) task.merges.push({ before: run.integration.head, after: head });
+}
+
 function startStep(run: Run, task: Task, { step }: EventOf<'step_started'>): void {
   const { round, briefing } = task;
   task.standing = 'active';
@@ -123,7 +145,7 @@ function startStep(run: Run, task: Task, { step }: EventOf<'step_started'>): voi
 function finishStep(task: Task, event: EventOf<'step_finished'>, atMs: number): void {
   const { step, round, briefing } = task;
   const { abandoned, failure, answer, answerFile } = event;
-  if (step && !abandoned && failure?.kind !== 'interrupted') task.workMs += atMs - step.startedAtMs;
+  if (step && !abandoned && failure?.kind !== 'interrupted') task.workMs += atMs - step.startedAtMs - step.sleptMs;
   if (answer !== undefined) Object.assign(round, { answer, answerFile });
   if (step?.kind === 'repair' && abandoned) round.wasRepaired = false;
   if (step?.kind !== 'work') return;

@@ -3,7 +3,7 @@ import { applyToTask, newTask } from './reduce-task';
 import type { Run, Spending, Subject, Task } from './run';
 import type { RunSpec, TaskSpec } from './spec';
 
-const MAX_WARNINGS = 20;
+const MAX_WARNINGS = 100;
 const AGENT_STEPS = new Set(['work', 'repair', 'review']);
 
 const nothingSpent = (): Spending => ({
@@ -30,7 +30,8 @@ export function newRun(id: string, spec: RunSpec, atMs: number): Run {
     decisions: [],
     warnings: [],
     debate: [],
-    isApproved: false,
+    edits: [],
+    undos: [],
     caps: spec.caps,
     spent: nothingSpent(),
     allowanceFrom: nothingSpent(),
@@ -51,7 +52,7 @@ export function apply(run: Run, { seq, atMs, event }: LoggedEvent): void {
   const task = event.task === undefined ? undefined : run.tasks.get(event.task);
   if (task) applyToTask(run, task, event, atMs);
   applyToSubject(run, task ?? run, event, atMs);
-  applyToRun(run, event, seq);
+  applyToRun(run, event, seq, atMs);
   (task ?? run).lastSeq = seq;
   run.revision = seq;
   run.updatedAtMs = atMs;
@@ -60,7 +61,7 @@ export function apply(run: Run, { seq, atMs, event }: LoggedEvent): void {
 function applyToSubject(run: Run, subject: Subject, event: BoardEvent, atMs: number): void {
   switch (event.type) {
     case 'step_started':
-      subject.step = { kind: event.step, startedAtMs: atMs };
+      subject.step = { kind: event.step, startedAtMs: atMs, sleptMs: 0 };
       if (run.busy.steps++ === 0) run.busy.sinceMs = atMs;
       if (AGENT_STEPS.has(event.step)) run.spent.turns++;
       break;
@@ -70,9 +71,21 @@ function applyToSubject(run: Run, subject: Subject, event: BoardEvent, atMs: num
       if (!event.abandoned) subject.failure = event.failure;
       break;
     case 'measured':
-      subject.span = event.span ?? subject.span;
-      subject.changedFiles = event.changedFiles ?? subject.changedFiles;
+      applyMeasurement(run, subject, event, atMs);
       break;
+  }
+}
+
+function applyMeasurement(run: Run, subject: Subject, event: EventOf<'measured'>, atMs: number): void {
+  const { span, changedFiles, edit, isLost } = event;
+  subject.span = span ?? subject.span;
+  subject.changedFiles = isLost ? undefined : (changedFiles ?? subject.changedFiles);
+  const isInUsersTree = subject === run || !run.spec.isolated;
+  if (edit) subject.edits.push(edit);
+  else if (isInUsersTree && span && changedFiles) {
+    // The first release kept one span for all turns.
+    const fromMs = run.startedAtMs;
+    subject.edits = [{ span, fromMs, toMs: atMs, busy: [[fromMs, atMs]], doubtful: [] }];
   }
 }
 
@@ -94,7 +107,7 @@ function finishStep(
   spent[usage.cost_usd === undefined ? 'unpricedTurns' : 'pricedTurns']++;
 }
 
-function applyToRun(run: Run, event: BoardEvent, seq: number): void {
+function applyToRun(run: Run, event: BoardEvent, seq: number, atMs: number): void {
   switch (event.type) {
     case 'tasks_planned':
       replan(run, event, seq);
@@ -102,10 +115,10 @@ function applyToRun(run: Run, event: BoardEvent, seq: number): void {
     case 'message':
       if (event.task === undefined) run.notes.push(event.text);
       // The lead has reopened work, so what went wrong with the whole no longer stands.
-      else if (event.actor === 'lead') Object.assign(run, { failure: undefined, isApproved: false });
+      else if (event.actor === 'lead') reopen(run);
       break;
     case 'verified':
-      if (event.task === undefined) run.verify = event.result;
+      if (event.task === undefined) applyRunVerify(run, event);
       break;
     case 'lead_planned':
       run.leadPlan = event.plan;
@@ -114,27 +127,60 @@ function applyToRun(run: Run, event: BoardEvent, seq: number): void {
       run.debate.push(event.positions);
       break;
     case 'integrated':
-      if (event.head !== run.integration?.head) run.verify = undefined;
-      run.integration = { base: event.base, head: event.head, changedFiles: event.changedFiles };
+      applyIntegration(run, event);
       break;
     case 'approved':
-      Object.assign(run, { isApproved: true, failure: undefined });
+      applyApproval(run, event);
       break;
     case 'renewed':
       Object.assign(run, { caps: event.caps, allowanceFrom: { ...run.spent } });
-      if (!run.isApproved) run.failure = undefined;
+      if (!run.approval) run.failure = undefined;
       if (run.verify?.passed === false) run.verify = undefined;
       break;
     case 'closed':
       Object.assign(run, { closed: event.status, closeReason: event.reason, closeFailure: event.failure });
       break;
     case 'undone':
-      run.undoneAt = event.keptAt;
+      run.undos.push(event);
+      break;
+    case 'measured':
+      if (event.task !== undefined || !event.span || event.changedFiles) break;
+      run.landing = { before: event.span.after, landsAs: event.landsAs, sinceMs: atMs };
+      break;
+    case 'step_finished':
+      if (event.task === undefined && !event.abandoned) run.landing = undefined;
+      break;
+    case 'slept':
+      run.busy.sinceMs += event.ms;
+      for (const { step } of [run, ...run.tasks.values()]) if (step) step.sleptMs += event.ms;
       break;
     case 'warning':
       if (!run.warnings.includes(event.text)) run.warnings = [...run.warnings, event.text].slice(-MAX_WARNINGS);
       break;
   }
+}
+
+/** A failure takes the approval back, unless that was given in spite of it. */
+function applyRunVerify(run: Run, { result }: EventOf<'verified'>): void {
+  run.verify = result;
+  if (!run.approval) return;
+  run.hasDrifted = true;
+  if (!result.passed && !run.approval.force) run.approval = undefined;
+}
+
+function applyIntegration(run: Run, { task, base, head, changedFiles }: EventOf<'integrated'>): void {
+  if (head !== run.integration?.head) run.verify = undefined;
+  run.integration = { base, head, changedFiles };
+  if (run.approval) run.approval.rebases++;
+  if (task !== undefined) run.hasDrifted = false;
+}
+
+/** The user may have mended their tree since `verify` failed on it. Their own tree's result is never reused. */
+function applyApproval(run: Run, { force, tree }: EventOf<'approved'>): void {
+  run.approval = { force, tree, rebases: 0 };
+  run.failure = undefined;
+  const hasFailed = run.verify?.passed === false;
+  if (hasFailed ? !force : !run.spec.isolated) run.verify = undefined;
 }
 
 /** A task that keeps its id keeps its session and its work. */
@@ -148,7 +194,13 @@ function replan(run: Run, { tasks, dropped }: EventOf<'tasks_planned'>, seq: num
     if (known) respecify(known, spec);
     else run.tasks.set(spec.id, newTask(spec, seq));
   }
-  Object.assign(run, { failure: undefined, isApproved: false });
+  reopen(run);
+}
+
+function reopen(run: Run): void {
+  run.failure = undefined;
+  run.approval = undefined;
+  if (!run.spec.isolated) run.verify = undefined;
 }
 
 function respecify(task: Task, spec: TaskSpec): void {
@@ -156,6 +208,10 @@ function respecify(task: Task, spec: TaskSpec): void {
     task.sessions = {};
     task.briefing.hasTask = false;
   }
+  const terms = ({ goal, intent, scope, verify, dependsOn }: TaskSpec): string =>
+    JSON.stringify([goal, intent, scope, verify, dependsOn]);
+  if (terms(task.spec) !== terms(spec)) task.briefing.hasTask = false;
+  if (task.spec.verify !== spec.verify) task.round.verify = undefined;
   if (task.standing === 'dropped') task.standing = 'waiting';
   task.spec = spec;
 }

@@ -33,6 +33,7 @@ const BOOKKEEPING = new Set<BoardEvent['type']>([
   'worktree',
   'integrated',
   'conflicted',
+  'slept',
   'warning',
 ]);
 const ABOUT_A_TASK = new Set<BoardEvent['type']>([

@@ -1,17 +1,20 @@
 // The state that folding a run's events gives.
+
 import type { Failure } from '../base/failure';
 import type { Handoff, Position } from './answers';
 import type { Block, EventOf, Message, Output, Party, Plan, State, Step } from './events';
-import type { ChangedFile, Span, VerifyResult } from './evidence';
+import type { ChangedFile, Edit, Span, VerifyResult } from './evidence';
 import type { Caps, RunSpec, TaskSpec } from './spec';
 
 /** What tasks and the run both have, since steps and measurements belong to either. */
 export interface Subject {
-  step?: { kind: Step; startedAtMs: number };
+  step?: { kind: Step; startedAtMs: number; sleptMs: number };
   /** Of the last step, until somebody acts on it. */
   failure?: Failure;
   span?: Span;
   changedFiles?: ChangedFile[];
+  /** What it wrote in the user's own tree, turn by turn. */
+  edits: Edit[];
   /** The last event that was about this alone. */
   lastSeq: number;
 }
@@ -20,6 +23,8 @@ export interface Subject {
 export interface Round {
   /** From 1. Before the first turn, a task is in an empty round 0. */
   number: number;
+  /** The snapshot before its turn has been taken. */
+  hasBegun?: boolean;
   answer?: string;
   answerFile?: string;
   handoff?: Handoff;
@@ -29,6 +34,9 @@ export interface Round {
   verify?: VerifyResult;
   verifiedTree?: string;
   review?: Review;
+  reviewedTree?: string;
+  /** The lead has acted on it, and so has read it. */
+  reachedLead?: boolean;
   /** The lead has overruled its scope, verify and review. */
   isWaived?: boolean;
   /** Paths in which it conflicts with work that has passed. */
@@ -54,8 +62,9 @@ export interface Folder {
   path?: string;
   /** The folder or ref that has work which did not land. */
   keptAt?: string;
-  /** Files that were handed to the worker with conflict markers in them. */
-  marked: string[];
+  /** Files in conflict that were handed to the worker, and the tree as it was then. */
+  handedBack?: { paths: string[]; tree?: string };
+  notLanded: NonNullable<EventOf<'measured'>['notLanded']>;
 }
 
 export interface Task extends Subject {
@@ -74,7 +83,9 @@ export interface Task extends Subject {
   round: Round;
   pastRounds: Round[];
   /** What has sent the work back. They are counted anew when the lead steps in. */
-  setbacks: { rejections: number; failedVerifies: number; conflicts: number };
+  setbacks: { rejections: number; failedVerifies: number; conflicts: number; outsideEdits: number };
+  /** The run's merged tree, before and after each time that this task joined it. */
+  merges: { before: string; after: string }[];
   /** The result of a task that is not work. */
   output?: Output;
   workMs: number;
@@ -118,12 +129,17 @@ export interface Run extends Subject {
   integration?: { base: string; head: string; changedFiles: ChangedFile[] };
   /** Of the merged tree. */
   verify?: VerifyResult;
-  isApproved: boolean;
+  /** The user's tree has changed under the work, so `verify` is about more than the work. */
+  hasDrifted?: boolean;
+  /** `rebases` counts the times since then that the user's tree was found to have moved on. */
+  approval?: { force?: boolean; tree?: string; rebases: number };
+  /** Files are being written, or were when the supervisor died. From here on, the landing can only be finished. */
+  landing?: { before: string; landsAs?: string; sinceMs: number };
   closed?: EventOf<'closed'>['status'];
   closeReason?: string;
   /** What a direct call failed with. */
   closeFailure?: Failure;
-  undoneAt?: string;
+  undos: EventOf<'undone'>[];
   caps?: Caps;
   spent: Spending;
   /** What had been spent when the allowance was last renewed. */
@@ -135,6 +151,25 @@ export interface Run extends Subject {
 export const tasksOf = (run: Run, kind?: TaskSpec['kind']): Task[] =>
   [...run.tasks.values()].filter(({ spec, standing }) => standing !== 'dropped' && (!kind || spec.kind === kind));
 
-/** What undo takes back: the landing, or the one task that worked in the user's tree. */
-export const spanInUsersTree = (run: Run): Span | undefined =>
-  run.spec.isolated ? run.span : tasksOf(run, 'work')[0]?.span;
+/** What undo takes back: the landing, or the turns of the one task that worked in the user's tree. */
+export const editsOf = (run: Run): Edit[] => (run.spec.isolated ? run.edits : (tasksOf(run, 'work')[0]?.edits ?? []));
+
+export const hasWritten = (run: Run): boolean =>
+  editsOf(run).some(({ span }) => span.before !== span.after || span.modes.length + span.uncopied.length > 0);
+
+/**
+ * A task's `verify` and review, where they still hold. In a folder of its own, each holds for the tree that it saw. The
+ * user's tree changes all the time, so there that is asked only at approval.
+ */
+export function evidenceOf({ round, folder, span }: Task): Pick<Round, 'verify' | 'review'> {
+  const holds = (tree: string | undefined): boolean => !folder.path || tree === span?.after;
+  return {
+    verify: holds(round.verifiedTree) ? round.verify : undefined,
+    review: holds(round.reviewedTree) ? round.review : undefined,
+  };
+}
+
+/** The rounds before this one that went by without the lead. */
+export function unseenRounds({ pastRounds }: Task): Round[] {
+  return pastRounds.slice(pastRounds.findLastIndex(({ reachedLead }) => reachedLead) + 1);
+}

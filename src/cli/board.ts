@@ -17,6 +17,7 @@ interface ActFlags extends ShowFlags {
   task?: string;
   plan?: string;
   revision?: number;
+  force?: boolean;
   wait: boolean;
 }
 
@@ -35,6 +36,7 @@ export function addBoardCommands(program: Command): void {
     .option('--task <id>', 'the task that is meant')
     .option('--plan <file>', 'tasks, as JSON, for plan and approve')
     .option('--revision <number>', 'refuse if the run has moved on since', Number)
+    .option('--force', "approve although the run's verify fails")
     .option('--no-wait', 'return at once')
     .action(decide);
   command('history [run]', 'show the messages of this project, or of one run')
@@ -55,10 +57,10 @@ async function status(runId: string | undefined, flags: ShowFlags & { wait?: boo
   if (flags.json) sayJson({ success: true, runs });
   else if (runs.length === 0) say('This project has no runs yet. Start one: ccg-mcp implement "GOAL"');
   else {
-    const rows = runs.map(({ run, mode, status, updated, agents, goal }) => [
+    const rows = runs.map(({ run, mode, status, undone, updated, agents, goal }) => [
       run,
       mode,
-      status,
+      undone ? 'undone' : status,
       updated,
       agents.join('+'),
       goal,

@@ -1,5 +1,5 @@
 import type { LeadAction } from '../base/vocabulary';
-import type { ChangedFile, VerifyResult } from '../board/evidence';
+import type { ChangedFile, Omission, VerifyResult } from '../board/evidence';
 import type { RunView, TaskView } from '../runs/view';
 
 /** Agents' text must not steer the terminal. */
@@ -32,6 +32,8 @@ const listed = (label: string, items: string[] = []): string =>
 const describeFiles = (files: ChangedFile[] = []): string[] =>
   files.map(({ path, status, added, removed }) => `${status.padEnd(8)} ${path} +${added} -${removed}`);
 
+const describeOmissions = (omissions: Omission[] = []): string[] => omissions.map(({ path, why }) => `${path}: ${why}`);
+
 const describeVerify = (verify: VerifyResult | undefined): string | undefined =>
   verify &&
   (verify.passed ? 'verify: passed' : `verify: exit code ${verify.exit_code}\n${indent(verify.output ?? '')}`);
@@ -45,10 +47,12 @@ function describeTask(task: TaskView): string {
     (['completed', 'pending', 'decisions'] as const).map((part) => listed(part, handoff?.[part])),
     task.changed_files?.length === 0 ? 'changed: nothing' : listed('changed', describeFiles(task.changed_files)),
     describeVerify(task.verify),
-    task.verdict && `review: ${task.verdict}`,
+    task.verdict && `review: ${task.verdict}${task.review_summary ? `: ${task.review_summary}` : ''}`,
     findings.map(({ severity, file = '', line, issue }) => `  [${severity}] ${file}${line ? `:${line}` : ''} ${issue}`),
+    listed('earlier results', task.earlier_results),
     task.result && `result:\n${indent(task.result)}`,
     task.result_file && `the whole result: ${task.result_file}`,
+    listed('not landed', describeOmissions(task.not_landed)),
     task.worktree && `worktree: ${task.worktree}`,
     task.kept_at && `its work is kept at: ${task.kept_at}`,
   );
@@ -76,6 +80,8 @@ export function describeRun(view: RunView): string {
     listed('All changes', describeFiles(view.changed_files)),
     view.verify && `Combined ${describeVerify(view.verify)}`,
     view.report && outline(view.report),
+    view.forced && 'Accepted with force, although verify failed.',
+    listed('Not undone', describeOmissions(view.not_undone)),
     view.kept_at &&
       `${view.undone ? 'Your tree as it was before the undo' : 'The work that did not land'} is kept at ${view.kept_at}`,
     view.warnings?.map((text) => `Warning: ${text}`),

@@ -4,6 +4,7 @@ import { startGuardian } from '../process/guardian';
 import { bootId } from '../process/identity';
 import type { StopSignal, TreeRoot } from '../process/tree';
 import type { RecordedProcess } from '../store/owners';
+import { pulseFile } from '../store/pulse';
 import type { Journal } from './journal';
 
 const ACTIVITY_GAP_MS = 250;
@@ -54,7 +55,7 @@ export class Live {
     const { root, runId, epoch } = this.claim;
     const command = ownCommand('recover', root, runId, String(epoch), JSON.stringify([...this.processes.values()]));
     const dismissLast = this.dismissGuardian;
-    this.dismissGuardian = startGuardian(command, { ...process.env, CCG_HOME: stateDir() });
+    this.dismissGuardian = startGuardian(command, { ...process.env, CCG_HOME: stateDir() }, pulseFile(runId));
     dismissLast();
   }
 }

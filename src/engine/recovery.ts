@@ -1,72 +1,78 @@
+import { existsSync } from 'node:fs';
 import { removeLeftoversSince } from '../agents/one-shot/leftovers';
 import type { BoardEvent } from '../board/events';
 import type { Run, Task } from '../board/run';
+import { writes } from '../board/spec';
 import { bootId } from '../process/identity';
-import { findProcess } from '../process/table';
 import { stopTree } from '../process/tree';
 import type { Owners, RecordedProcess } from '../store/owners';
-import { refName } from '../workspace/repo';
-import { worktreeWorkspace } from '../workspace/worktree';
+import { lastPulseMs } from '../store/pulse';
+import { TaskFolder } from '../workspace/isolated/folder';
+import { refName, requireRepo } from '../workspace/repo';
 import type { Journal } from './journal';
-import { finishMeasuring, type MeasureRequest, measurementEvents, usersWorkspace } from './measure';
-import { folderIn, refPrefixOf } from './places';
+import { asOurs, asWork } from './measure/folder';
+import { measureInterrupted } from './measure/users-tree';
+import { cwdIn, spanOf } from './places';
 import { interrupted } from './steps';
 import { warningEvents } from './steps/context';
-import { landingPlace } from './steps/land';
 
-/** Ends what a dead process had started. Returns whether any of it was still running. */
-export async function stopOrphans(recorded: RecordedProcess[]): Promise<boolean> {
+/** Within this time of its owner's death, nobody is taken to have edited a task's folder. */
+const JUST_DIED_MS = 3000;
+
+/** Ends what a dead process had started. */
+export async function stopOrphans(recorded: RecordedProcess[]): Promise<void> {
   // On Windows they ended with their parent, and a pid alone is not safe to signal.
   const orphans = process.platform === 'win32' ? [] : recorded.filter(({ boot }) => boot === bootId());
-  const wasRunning = orphans.some(({ pid, started }) => findProcess(pid)?.started === started);
   await Promise.all(orphans.map((root) => stopTree(root, root.stopSignal)));
-  return wasRunning;
 }
 
 /**
  * Ends the steps that a dead process left in flight: their processes first, and then what they wrote is measured.
- * `hasJustDied` says that nobody can have edited the tree since.
+ * `isTimely` says that they were running until this moment.
  */
-export async function recover(journal: Journal, owners: Owners, hasJustDied = false): Promise<void> {
+export async function recover(journal: Journal, owners: Owners, isTimely = false): Promise<void> {
   const run = journal.update((current) => current);
-  const wasRunning = await stopOrphans(owners.live(run.id).flatMap((live) => live.process ?? []));
+  await stopOrphans(owners.live(run.id).flatMap((live) => live.process ?? []));
 
   for (const task of [...run.tasks.values(), undefined]) {
     const { step } = task ?? run;
     if (!step) continue;
-    const ending = interrupted(step.kind, task);
-    const mayHaveWritten = ending.failure !== undefined || step.kind === 'land';
-    const facts = mayHaveWritten ? await measureAftermath(run, task, hasJustDied || wasRunning) : [];
+    const facts = task ? await measureAftermath(run, task, isTimely) : [];
     journal.update((current) => {
       // Another process may be recovering it too.
       if (!(current.tasks.get(task?.spec.id ?? '') ?? current).step) return;
-      journal.append([{ type: 'step_finished', actor: 'system', task: task?.spec.id, ...ending }, ...facts]);
+      journal.append([
+        { type: 'step_finished', actor: 'system', task: task?.spec.id, ...interrupted(step.kind, task) },
+        ...facts,
+      ]);
       owners.clearLive(run.id, task?.spec.id ?? '');
     });
   }
 }
 
-async function measureAftermath(run: Run, task: Task | undefined, isTimely: boolean): Promise<BoardEvent[]> {
-  const { span, step } = task ?? run;
-  // Nobody waited on a direct call, so the user may have worked for days since. That must not become ours to undo.
-  if (run.spec.mode === 'direct' && !(isTimely && span)) {
-    return warningEvents([
-      `The call was interrupted, so it was not measured. See: git diff ${refName(run.id, 'before')}`,
-    ]);
-  }
-  if (!span || (task && run.spec.isolated && !task.folder.path)) return [];
+async function measureAftermath(run: Run, task: Task, isTimely: boolean): Promise<BoardEvent[]> {
+  const { step, span, spec, folder } = task;
+  const wasWriting = step?.kind === 'work' && writes(spec);
   try {
-    const place: MeasureRequest = task
-      ? { cwd: task.folder.path ? folderIn(task.folder.path, run) : run.spec.cwd, refPrefix: refPrefixOf(run, task) }
-      : landingPlace(run);
-    removeLeftoversSince(place.cwd, step?.startedAtMs ?? 0);
-    const workspace = await (task?.folder.path ? worktreeWorkspace(task.folder.path) : usersWorkspace(place.cwd));
-    const measurement = await finishMeasuring({ ...place, workspace, span });
-    const isUncertain = !isTimely && !task?.folder.path && measurement.span?.after !== span.after;
-    if (isUncertain)
-      measurement.warnings.push("After an interruption, changed_files also holds the user's own edits since then.");
-    return measurementEvents(measurement, task?.spec.id);
+    if (run.spec.isolated) return span && folder.path ? await measureFolder(run, task, folder.path, wasWriting) : [];
+    if (!wasWriting) return [];
+    removeLeftoversSince(run.spec.cwd, step.startedAtMs);
+    if (span) return task.round.hasBegun ? await measureInterrupted(run, task, span, isTimely) : [];
+    return warningEvents([
+      `The interrupted turn was not measured. If it had begun, see: git diff ${refName(run.id, 'before')}`,
+    ]);
   } catch (error) {
-    return warningEvents([`The interrupted step's changes were not measured: ${(error as Error).message}`]);
+    const lost: BoardEvent = { type: 'measured', actor: 'system', task: spec.id, isLost: true };
+    return [lost, ...warningEvents([`The interrupted step's changes were not measured: ${(error as Error).message}`])];
   }
+}
+
+async function measureFolder(run: Run, task: Task, path: string, wasWriting: boolean): Promise<BoardEvent[]> {
+  const wasVerifying = task.step?.kind === 'verify' && Date.now() - lastPulseMs(run.id) < JUST_DIED_MS;
+  if (!existsSync(path) || !(wasWriting || wasVerifying)) return [];
+  const folder = new TaskFolder(await requireRepo(run.spec.cwd), path);
+  await folder.open(spanOf(task).after);
+  removeLeftoversSince(cwdIn(path, run), task.step?.startedAtMs ?? 0);
+  const state = await folder.look();
+  return [await (wasWriting ? asWork(run, task, folder, state) : asOurs(run, task, folder, state.leftovers))];
 }

@@ -1,18 +1,18 @@
 // The diff that a reviewer is shown.
-
-import { relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { FailureError } from '../base/failure';
+import { listIndex } from '../workspace/candidates';
 import { type Git, GitError, gitLine, runGit, showPath } from '../workspace/git';
-import { gitSnapshot } from '../workspace/git-snapshot';
-import { boundedPatch, type Patch } from '../workspace/patch';
-import { findRepo, type Repo } from '../workspace/repo';
+import { checkedOutSubmodules, gitSnapshot } from '../workspace/git-snapshot';
+import { boundedPatch, type Patch, type PatchLimits } from '../workspace/patch';
+import { findRepo, type Repo, requireRepo } from '../workspace/repo';
 
 const LIMITS = { maxChars: 150_000, maxFileChars: 50_000, maxFiles: 1000 };
 
 export const isEmptyPatch = ({ changes, leftOut }: Patch): boolean => changes.length + leftOut.length === 0;
 
-export const patchBetween = (git: Git, from: string, to: string, under?: string): Promise<Patch> =>
-  boundedPatch(git, { from, to, under }, LIMITS);
+export const patchBetween = (git: Git, from: string, to: string): Promise<Patch> =>
+  boundedPatch(git, { from, to }, LIMITS);
 
 /** The work under `cwd` since a revision, untracked files included. */
 export async function patchSince(revision: string, cwd: string): Promise<Patch> {
@@ -26,16 +26,39 @@ export async function patchSince(revision: string, cwd: string): Promise<Patch> 
         `review: "${revision}" is not a git revision here. Pass "uncommitted", a branch or a commit.`,
       );
     const folder = relative(repo.root, cwd).replaceAll(sep, '/');
-    const under = folder && `${folder}/`;
-    const { tree, leftOut } = await gitSnapshot(repo);
-    const patch = await patchBetween(repo.git, from, tree, under);
-    const unread = leftOut.map(showPath).filter((path) => path.startsWith(under));
-    const reason = (path: string): string => (path.endsWith('/') ? 'a nested repository' : 'too large or unreadable');
-    return { ...patch, leftOut: [...unread.map((path) => ({ path, reason: reason(path) })), ...patch.leftOut] };
+    return await patchOfRepo(repo, from, { under: folder && `${folder}/`, prefix: '' }, LIMITS);
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     throw new GitError(`The diff could not be made: ${error.message}`);
   }
+}
+
+/** Edits in a submodule are shown against the commit that `from` has for it. */
+async function patchOfRepo(
+  repo: Repo,
+  from: string,
+  { under, prefix }: { under: string; prefix: string },
+  limits: PatchLimits,
+): Promise<Patch> {
+  const { tree, leftOut } = await gitSnapshot(repo);
+  const patch = await boundedPatch(repo.git, { from, to: tree, under, prefix }, limits);
+  const unread = leftOut.map(showPath).filter((path) => path.startsWith(under));
+  const reason = (path: string): string => (path.endsWith('/') ? 'a nested repository' : 'too large or unreadable');
+  patch.leftOut.unshift(...unread.map((path) => ({ path: prefix + path, reason: reason(path) })));
+
+  const submodules = checkedOutSubmodules(repo.root, await listIndex(repo.git)).map(showPath);
+  for (const path of submodules.filter((name) => name.startsWith(under))) {
+    const inner = await requireRepo(join(repo.root, path));
+    const recorded = await runGit(repo.git, ['rev-parse', '--quiet', '--verify', `${from}:${path}`], { codes: [0, 1] });
+    const start =
+      (await resolveTree(inner, recorded.toString().trim())) ?? (await resolveTree(inner, 'uncommitted')) ?? '';
+    const maxChars = limits.maxChars - patch.files.reduce((sum, { text }) => sum + text.length, 0);
+    const within = await patchOfRepo(inner, start, { under: '', prefix: `${prefix}${path}/` }, { ...limits, maxChars });
+    patch.files = [...patch.files, ...within.files];
+    patch.changes = [...patch.changes, ...within.changes];
+    patch.leftOut = [...patch.leftOut, ...within.leftOut];
+  }
+  return patch;
 }
 
 async function resolveTree({ git }: Repo, revision: string): Promise<string | undefined> {

@@ -18,6 +18,8 @@ import { Trail } from './trail';
 
 /** How soon a decision of the lead's, such as a cancel, is noticed. */
 const POLL_MS = 100;
+/** A gap this long between two polls was a sleep. */
+const SLEEP_MS = 2000;
 
 interface StartedStep {
   step: Step;
@@ -35,6 +37,7 @@ export class Supervisor {
   private readonly trailFile: Transcript;
   private readonly live: Live;
   private fault: unknown;
+  private lookedAtMs = Date.now();
 
   constructor(
     private readonly journal: Journal,
@@ -67,6 +70,7 @@ export class Supervisor {
   private advance(): boolean {
     const started: StartedStep[] = [];
     const goesOn = this.journal.update((run) => {
+      this.noteSleep(run);
       for (let actions = workFor(run); actions.length > 0; actions = workFor(run)) {
         started.push(...actions.filter((action) => action.type === 'step'));
         this.journal.append(actions.flatMap((action) => intentOf(run, action)));
@@ -77,6 +81,13 @@ export class Supervisor {
     });
     for (const step of started) this.track(this.takeStep(step));
     return goesOn;
+  }
+
+  /** Time in which the machine slept is not work, and counts against no cap. */
+  private noteSleep({ busy }: Run): void {
+    const ms = Date.now() - this.lookedAtMs;
+    this.lookedAtMs += ms;
+    if (ms > SLEEP_MS && busy.steps > 0) this.journal.append([{ type: 'slept', actor: 'system', ms }]);
   }
 
   private track(step: Promise<void>): void {
@@ -90,6 +101,7 @@ export class Supervisor {
     const { facts = [], writes = [], turn, ...ending } = await this.perform(started);
     if (turn) this.call?.turns.push(turn);
     this.journal.update((run) => {
+      this.noteSleep(run);
       const finished: BoardEvent = { type: 'step_finished', actor: 'system', task: started.task, ...ending };
       this.journal.append([finished, ...facts, ...(run.closed ? [] : writes)]);
       this.live.endStep(started.task ?? '');

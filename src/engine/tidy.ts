@@ -1,22 +1,75 @@
+// Putting tasks' folders away. None is deleted before a snapshot has shown that all its work is somewhere else.
 import { existsSync, readdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeWorktree } from '../workspace/worktree';
+import type { BoardEvent } from '../board/events';
+import type { Run, Task } from '../board/run';
+import { type FolderState, TaskFolder } from '../workspace/isolated/folder';
+import { emptySpan } from '../workspace/meter';
+import { findRepo, pin, type Repo, refName, requireRepo } from '../workspace/repo';
+import { commitTree } from '../workspace/trees';
 import type { Journal } from './journal';
-import { releaseWorktree, usersRepo, worktreesDir } from './places';
+import { measurementOf } from './measure/folder';
+import { refPrefixOf, worktreesDir } from './places';
 
-/** Puts a closed run's worktrees away. */
+/** For a folder whose snapshot has just been merged. */
+export async function releaseMerged(task: Task, folder: TaskFolder, state: FolderState): Promise<BoardEvent> {
+  const isRemoved =
+    state.leftovers.length === 0 &&
+    (await folder.remove().then(
+      () => true,
+      () => false,
+    ));
+  return { type: 'worktree', actor: 'system', task: task.spec.id, keptAt: isRemoved ? undefined : folder.path };
+}
+
+/** For one that will not be merged. Its work stays at a ref of this name or, where git cannot hold it all, where it is. */
+export async function releaseUnmerged(run: Run, task: Task, name: string): Promise<BoardEvent[]> {
+  const released = { type: 'worktree', actor: 'system', task: task.spec.id } as const;
+  const path = task.folder.path ?? '';
+  try {
+    const folder = new TaskFolder(await requireRepo(run.spec.cwd), path);
+    const span = task.span ?? emptySpan(run.integration?.head ?? '');
+    let state: FolderState = { tree: span.after, leftovers: [] };
+    if (existsSync(path)) {
+      await folder.open(span.after);
+      state = await folder.look();
+    }
+    if (state.leftovers.length > 0)
+      return [
+        await measurementOf(run, task, folder, { ...span, after: state.tree }, state),
+        { ...released, keptAt: path },
+      ];
+
+    const keptAt = state.tree === span.before ? undefined : await keepTree(folder.repo, run, task, state.tree, name);
+    await folder.remove();
+    return [{ ...released, keptAt }];
+  } catch {
+    return [{ ...released, keptAt: path }];
+  }
+}
+
+/** Returns the ref. */
+export async function keepTree(repo: Repo, run: Run, task: Task, tree: string, name: string): Promise<string> {
+  const prefix = refPrefixOf(run, task);
+  await pin(repo, prefix, {
+    [name]: await commitTree(repo.git, tree, `Task ${task.spec.id}`, refName(run.id, 'base')),
+  });
+  return refName(prefix, name);
+}
+
+/** Puts a closed run's folders away. */
 export async function tidy(journal: Journal): Promise<void> {
   const run = journal.update((current) => current);
-  for (const task of run.tasks.values())
-    if (task.folder.path) journal.append([await releaseWorktree(run, task, false)]);
-  const folder = worktreesDir(run.id);
-  if (!existsSync(folder)) return;
-  // A crash can leave one that no agent has worked in: half made, or for the combined `verify`.
-  const kept = new Set([...run.tasks.values()].map((task) => task.folder.keptAt));
-  const strays = readdirSync(folder)
-    .map((name) => join(folder, name))
-    .filter((path) => !kept.has(path));
-  const repo = await usersRepo(run).catch(() => undefined);
-  if (repo) for (const path of strays) await removeWorktree(repo, path);
-  if (readdirSync(folder).length === 0) rmdirSync(folder);
+  for (const task of run.tasks.values()) if (task.folder.path) journal.append(await releaseUnmerged(run, task, 'kept'));
+  const parent = worktreesDir(run.id);
+  const repo = await findRepo(run.spec.cwd);
+  if (!existsSync(parent) || 'reason' in repo) return;
+
+  const kept = new Set([...run.tasks.values()].map(({ folder }) => folder.keptAt));
+  const folders = readdirSync(parent).map((name) => new TaskFolder(repo, join(parent, name)));
+  // They only take room, so one that cannot be removed is no fault.
+  for (const folder of folders.filter(({ path }) => kept.has(path))) await folder.removeCaches().catch(() => {});
+  // No agent has worked in the others: a crash left them half made, or they served the combined `verify`.
+  for (const folder of folders.filter(({ path }) => !kept.has(path))) await folder.remove();
+  if (readdirSync(parent).length === 0) rmdirSync(parent);
 }

@@ -8,7 +8,7 @@ import { ledgerFile, readLedger, saveLedger } from './files/ledger';
 import { report, type Ui } from './ui';
 
 /** By name, because CCG_HOME may point at a folder that holds other things too. */
-const PURGED = ['config.toml', 'claude', 'runs', 'projects', 'tmp'];
+const PURGED = ['config.toml', 'claude', 'runs', 'projects', 'sessions', 'tmp'];
 
 /** Takes out what setup put in, for every host. Returns whether all of it could be. */
 export function uninstall({ purge, dryRun }: { purge: boolean; dryRun: boolean }, ui: Ui): boolean {

@@ -53,21 +53,34 @@ export function directReply(call: CallRecord, result: CallResult): Reply {
 
 function evidence({ runId, warnings }: CallRecord, result: CallResult): object {
   const { changedFiles, outOfScope, verify, review, failure } = result;
-  const whole = { changed_files: changedFiles, out_of_scope: outOfScope, findings: review?.findings };
-  const shown = {
-    changed_files: whole.changed_files && firstThatFit(whole.changed_files, failure ? 1200 : 6000),
-    out_of_scope: whole.out_of_scope && firstThatFit(whole.out_of_scope, 600),
-    findings: whole.findings && firstThatFit(whole.findings, failure ? 600 : 8000),
-  };
-  const cut = (Object.keys(whole) as (keyof typeof whole)[]).filter((key) => shown[key]?.length !== whole[key]?.length);
-  const notice = cut.map((key) => `${key} shows ${shown[key]?.length} of ${whole[key]?.length}; see evidence_file.`);
-  const all = [...new Set([...notice, ...warnings, ...result.warnings])].map((text) => shorten(text, 400));
+  const allWarnings = [...new Set([...warnings, ...result.warnings])].map((text) => shorten(text, 400));
+  const lists: [name: string, items: unknown[] | undefined, maxChars: number][] = [
+    ['changed_files', changedFiles, failure ? 1200 : 6000],
+    ['out_of_scope', outOfScope, 600],
+    ['findings', review?.findings, failure ? 600 : 8000],
+    [
+      'earlier_results',
+      result.earlierResults?.map((text) => (failure ? cutMiddle(text, 500) : text)),
+      failure ? 1200 : 4000,
+    ],
+    ['warnings', allWarnings, failure ? 1000 : 2500],
+  ];
+  const shown = Object.fromEntries(
+    lists.map(([name, items, maxChars]) => [name, items && firstThatFit(items, maxChars)]),
+  );
+  const cut = lists.filter(([name, items]) => shown[name]?.length !== items?.length);
+  const notices = cut.map(
+    ([name, items]) => `${name} shows ${shown[name]?.length} of ${items?.length}; see evidence_file.`,
+  );
+  const shownWarnings = [...notices, ...(shown.warnings ?? [])];
+  const whole = Object.fromEntries(lists.map(([name, items]) => [name, items]));
   return {
     verdict: review?.verdict,
+    review_summary: result.reviewSummary,
     ...shown,
     verify,
     evidence_file: cut.length > 0 ? saveRunFile(runId, 'evidence.json', JSON.stringify(whole)) : undefined,
-    warnings: all.length > 0 ? firstThatFit(all, 1200) : undefined,
+    warnings: shownWarnings.length > 0 ? shownWarnings : undefined,
   };
 }
 

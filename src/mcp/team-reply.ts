@@ -22,12 +22,14 @@ export function runReply(view: RunView, history?: Entry[]): Reply {
   if (fits(whole)) return whole;
   const details_file = saveRunFile(view.run, 'details.json', JSON.stringify({ ...whole, history }, undefined, 1));
   const isUrgent = ({ state }: TaskView): boolean => state === 'BLOCKED' || state === 'PLAN_CHANGE';
-  const outline = ({ task_id, state, next_actor, passed, verdict }: TaskView): TaskView => ({
+  const outline = ({ task_id, state, next_actor, passed, verdict, not_landed, kept_at }: TaskView): TaskView => ({
     task_id,
     state,
     next_actor,
     passed,
     verdict,
+    not_landed,
+    kept_at,
   });
   const tasks =
     view.tasks.length === 1 ? view.tasks : view.tasks.map((task) => (isUrgent(task) ? task : outline(task)));

@@ -2,15 +2,16 @@ import { spawn } from 'node:child_process';
 import type { Command, Environment } from './windows';
 
 /** A line dismisses it. The end of the pipe, without one, means that we have died. */
-const SCRIPT = 'read -r line || exec "$@"';
+const SCRIPT = 'read -r line || { echo > "$0"; exec "$@"; }';
 
 /**
  * Has a command run if this process dies, even by SIGKILL, and returns the function that calls it off. The guardian is
- * a shell that waits on a pipe, so it costs next to nothing. Windows needs none: it ends our children with us.
+ * a shell that waits on a pipe, so it costs next to nothing. It first writes `deathNote`, whose time is then that of
+ * our death. Windows needs no guardian: it ends our children with us.
  */
-export function startGuardian({ file, args }: Command, env: Environment): () => void {
+export function startGuardian({ file, args }: Command, env: Environment, deathNote: string): () => void {
   if (process.platform === 'win32') return () => {};
-  const child = spawn('/bin/sh', ['-c', SCRIPT, 'ccg-guardian', file, ...args], {
+  const child = spawn('/bin/sh', ['-c', SCRIPT, deathNote, file, ...args], {
     cwd: '/',
     env,
     detached: true,

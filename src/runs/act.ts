@@ -1,17 +1,20 @@
-import { FailureError } from '../base/failure';
+import { defaultConfig, loadConfig } from '../agents/config';
+import { refuseNesting } from '../agents/preflight';
+import { FailureError, throwIf } from '../base/failure';
 import type { BoardEvent } from '../board/events';
-import { type Run, spanInUsersTree } from '../board/run';
+import type { Run } from '../board/run';
 import { MAIN_TASK } from '../board/spec';
 import type { Config } from '../config/schema';
-import { usersWorkspace } from '../engine/measure';
+import { toMeasuringFault, usersWorkspace } from '../engine/measure/users-tree';
 import { warningEvents } from '../engine/steps/context';
+import { driftWarning } from '../engine/steps/land';
+import { withLock } from '../process/lock';
 import { nextCommits } from '../workflows';
 import { type Decision, decide, staleness } from '../workflows/decide';
-import { showPath } from '../workspace/git';
-import { diffTrees } from '../workspace/trees';
+import { pathsChangedIn } from '../workspace/meter';
 import { configForLead } from './lead';
 import { ensureSupervisor, liveOwner, statusOf } from './ownership';
-import { loadRun, type Project } from './project';
+import { decisionLock, loadRun, type Project } from './project';
 import { capsFrom } from './spec';
 import { storable } from './storable';
 import { checkTasks } from './task-check';
@@ -20,26 +23,68 @@ import { waitForLead } from './wait';
 
 /** How long a supervisor gets to stop its workers by itself, and a fresh one to do it instead. */
 const CANCEL_MS = { own: 10_000, forced: 60_000 };
+const LANDING_MS = 600_000;
 
 /** The run has moved on since the lead looked at it. */
 export class StaleDecision extends FailureError {}
 
 /** Carries out a decision of the lead's, from a tool, a command or the dashboard. A refusal throws, and changes nothing. */
 export async function act(project: Project, runId: string, given: Decision): Promise<void> {
+  const { config, decision } = vetted(given);
+  const { action } = decision;
+  loadRun(project, runId);
+  const carryOut = (): Promise<boolean> => tryDecision(project, runId, decision, config);
+  // An undo takes more than one transaction, so decisions take turns. A note changes nothing that it relies on.
+  const lock = decisionLock(project, runId);
+  while (!(await (action === 'note' ? carryOut() : withLock(lock, carryOut)))) await awaitLanding(project, runId);
+  if (action === 'cancel') await awaitStop(project, runId);
+}
+
+/** Stopping a run, and taking it back, need nothing from the config, so a broken one does not stand in their way. */
+function vetted(given: Decision): { config: Config; decision: Decision } {
+  throwIf(refuseNesting());
+  const isRetreat = given.action === 'cancel' || given.action === 'undo';
+  // Without the config we would not know which tokens to hide in the text.
+  if (isRetreat && 'error' in loadConfig()) return { config: defaultConfig(), decision: { ...given, text: undefined } };
   const { config } = configForLead();
-  const decision = storable(given, config);
-  if (decision.action === 'undo') return undoRun(project, current(project, runId, decision));
-  const drift = decision.action === 'approve' ? await driftWarning(loadRun(project, runId)) : [];
-  project.log.transaction(() => {
+  return { config, decision: storable(given, config) };
+}
+
+/** Returns false, having done nothing, where a landing has got in first and must be seen through. */
+async function tryDecision(project: Project, runId: string, decision: Decision, config: Config): Promise<boolean> {
+  const { action } = decision;
+  if (action === 'undo') {
     const run = current(project, runId, decision);
+    if (isLanding(run)) return false;
+    await undoRun(project, run);
+    return true;
+  }
+  const seen = action === 'approve' ? await lookAtUsersTree(loadRun(project, runId)) : undefined;
+  return project.log.transaction(() => {
+    const run = current(project, runId, decision);
+    if (action === 'cancel' && isLanding(run)) return false;
     // Resuming an interrupted run is only this: a supervisor, which recovers first.
-    const isRevival =
-      decision.action === 'resume' && run.spec.mode !== 'direct' && statusOf(project, runId) === 'interrupted';
-    if (!isRevival) project.log.append(runId, [...eventsFor(run, decision, config), ...drift]);
+    const isRevival = action === 'resume' && run.spec.mode !== 'direct' && statusOf(project, runId) === 'interrupted';
+    const events = isRevival ? [] : eventsFor(run, decision, config);
+    project.log.append(
+      runId,
+      events.flatMap((event) =>
+        event.type === 'approved' ? [{ ...event, tree: seen?.tree }, ...warningEvents(seen?.warnings ?? [])] : event,
+      ),
+    );
     project.log.append(runId, nextCommits(run));
     ensureSupervisor(project, run);
+    return true;
   });
-  if (decision.action === 'cancel') await awaitStop(project, runId);
+}
+
+const isLanding = ({ landing, closed }: Run): boolean => landing !== undefined && !closed;
+
+async function awaitLanding(project: Project, runId: string): Promise<void> {
+  project.log.transaction(() => ensureSupervisor(project, loadRun(project, runId)));
+  await waitForLead(project, runId, { limitMs: LANDING_MS });
+  if (isLanding(loadRun(project, runId)))
+    throw new FailureError('The run was approved first, and is still landing. Undo it once it has.');
 }
 
 /** The run, if the decision was made on it as it is now. */
@@ -74,14 +119,16 @@ async function awaitStop(project: Project, runId: string): Promise<void> {
   await waitForLead(project, runId, { limitMs: CANCEL_MS.forced });
 }
 
-/** The lead's own edits cannot be stopped, so an approval says where the tree is no longer what was checked. */
-async function driftWarning(run: Run): Promise<BoardEvent[]> {
-  const span = run.spec.isolated ? undefined : spanInUsersTree(run);
-  if (!span || run.closed) return [];
-  const checked = run.tasks.get(MAIN_TASK)?.round.verifiedTree ?? span.after;
-  const changes = await usersWorkspace(run.spec.cwd)
-    .then(async ({ git, snapshot }) => diffTrees(git, checked, (await snapshot()).tree))
-    .catch(() => []);
-  const paths = changes.slice(0, 10).map(({ path }) => showPath(path));
-  return warningEvents(paths.length > 0 ? [`Drift: changed since the work was checked: ${paths.join(', ')}`] : []);
+/** The user's tree as it is approved, for work that was done in it, and where it is no longer what was verified. */
+async function lookAtUsersTree(run: Run): Promise<{ tree?: string; warnings: string[] } | undefined> {
+  const task = run.tasks.get(MAIN_TASK);
+  if (run.spec.isolated || run.closed || !task?.span) return undefined;
+  try {
+    const { git, snapshot } = await usersWorkspace(run.spec.cwd);
+    const { tree } = await snapshot();
+    const drift = await pathsChangedIn(git, { before: task.round.verifiedTree ?? task.span.after, after: tree });
+    return { tree, warnings: drift.length > 0 ? [driftWarning(drift)] : [] };
+  } catch (error) {
+    return { warnings: [`Drift cannot be ruled out. ${toMeasuringFault(error).message}`] };
+  }
 }

@@ -15,6 +15,7 @@ import { strayFiles } from '../workflows/task';
 import { draftCall } from './call-spec';
 import { Gate } from './gate';
 import { openProject } from './project';
+import { earlierResultsOf, reviewSummaryOf } from './said';
 
 const gate = new Gate();
 
@@ -45,6 +46,8 @@ export interface CallResult extends TurnResult {
   outOfScope?: string[];
   verify?: VerifyResult;
   review?: Review;
+  reviewSummary?: string;
+  earlierResults?: string[];
 }
 
 export type Caller = Required<Pick<TurnContext, 'signal' | 'onActivity' | 'onRecord'>>;
@@ -100,6 +103,8 @@ function resultOf({ run, fault }: CallJournal, turns: TurnResult[]): CallResult 
     outOfScope: strays.length > 0 ? strays : undefined,
     verify: verify && briefVerify({ ...verify, rounds: fixRoundsOf(task) }),
     review: task.round.review ?? (hasNoVerdict ? inconclusive(failure.message) : undefined),
+    reviewSummary: reviewSummaryOf(task.round.review),
+    earlierResults: earlierResultsOf(task),
     warnings: [
       ...run.warnings,
       ...(fault ? [`This call was not recorded, and cannot be undone. ${fault.message}`] : []),

@@ -1,7 +1,9 @@
 // A run as the page shows it: the lead's view, and what a person with a screen wants besides.
+
 import type { Handoff } from '../board/answers';
 import type { Step } from '../board/events';
-import { usersWorkspace } from '../engine/measure';
+import { evidenceOf, hasWritten } from '../board/run';
+import { usersWorkspace } from '../engine/measure/users-tree';
 import { arenaReport } from '../workflows/arena';
 import { openings } from '../workflows/decide';
 import { bothPlans } from '../workflows/max';
@@ -34,7 +36,7 @@ export function runDetail(project: Project, runId: string) {
     const task = run.tasks.get(shown.task_id);
     if (!task) return [];
     const { spec, span, workMs, step } = task;
-    const { review, verify } = task.round;
+    const { review, verify } = evidenceOf(task);
     return {
       ...shown,
       spec,
@@ -43,7 +45,7 @@ export function runDetail(project: Project, runId: string) {
       activity: activities.get(spec.id) ?? undefined,
       handoffs: handoffs.get(spec.id) ?? [],
       summary: review?.summary,
-      verify,
+      verify: (run.spec.isolated ? undefined : run.verify) ?? verify,
       diffKey: span && span.before !== span.after ? `${span.before} ${span.after}` : undefined,
     };
   });
@@ -56,10 +58,7 @@ export function runDetail(project: Project, runId: string) {
     startedAtMs: run.startedAtMs,
     updatedAtMs: run.updatedAtMs,
     openings: isLive ? openings(run) : [],
-    canUndo:
-      !run.undoneAt &&
-      run.busy.steps === 0 &&
-      (view.next.includes('undo') || (!run.spec.isolated && tasks.some(({ diffKey }) => diffKey))),
+    canUndo: hasWritten(run) && run.undos.length === 0 && run.busy.steps === 0,
     diffKey: run.integration?.changedFiles.length ? run.integration.head : undefined,
     arena: run.spec.mode === 'arena' ? { rounds: run.debate, report: arenaReport(run) } : undefined,
     plans: bothPlans(run),

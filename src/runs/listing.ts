@@ -1,5 +1,5 @@
 import { shorten } from '../base/text';
-import { type RunFilter, type RunRow, selectRuns } from '../store/queries';
+import { type RunFilter, type RunRow, selectRuns, wasUndone } from '../store/queries';
 import { type Status, statusOf } from './ownership';
 import type { Project } from './project';
 import { unlessNewer } from './project';
@@ -12,6 +12,7 @@ export interface RunSummary {
   run: string;
   mode: string;
   status: Status;
+  undone?: true;
   goal: string;
   agents: string[];
   updated: string;
@@ -39,6 +40,7 @@ function summarise(project: Project, { id, mode, status, goal, agents, updated, 
     run: id,
     mode,
     status: (mayBeStale && unlessNewer(() => statusOf(project, id))) || (status as Status),
+    undone: (CLOSED.includes(status) && wasUndone(project.db, id)) || undefined,
     goal: shorten(goal.trim().split('\n', 1)[0] ?? '', 100),
     agents,
     updated: `${new Date(updated).toISOString().slice(0, 19)}Z`,

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, readdirSync, renameSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { v4 as uuid } from 'uuid';
 import { FailureError } from '../base/failure';
 import type { Run } from '../board/run';
@@ -8,8 +8,9 @@ import type { Store } from '../engine/journal';
 import { Database, StoreError } from '../store/database';
 import { EventLog, NeedsNewerVersion } from '../store/event-log';
 import { Owners } from '../store/owners';
-import { changeMark, integrityFault, selectRoot } from '../store/queries';
+import { changeMark, integrityFault, selectRoots, setRoot } from '../store/queries';
 import { openStatus } from '../workflows';
+import { findFormerStore, markFolder, relocate } from './moved';
 
 const STORE_NAME = 'board.db';
 
@@ -28,12 +29,27 @@ const storeFile = (root: string): string => join(projectDir(root), STORE_NAME);
 /** The store of the project that holds `cwd`, made if need be. Throws a `StoreError`. */
 export function openProject(cwd: string): Project {
   const root = projectRoot(cwd);
+  if (!existsSync(storeFile(root))) followMove(root);
   return openFile(storeFile(root), root);
 }
 
 /** The same, but looking makes nothing. */
 export function existingProject(cwd: string): Project | undefined {
-  return existsSync(storeFile(projectRoot(cwd))) ? openProject(cwd) : undefined;
+  const root = projectRoot(cwd);
+  if (!existsSync(storeFile(root))) followMove(root);
+  return existsSync(storeFile(root)) ? openProject(cwd) : undefined;
+}
+
+/** Brings along the store of a project that has been moved to `root`. */
+function followMove(root: string): void {
+  const former = findFormerStore(root, allProjects);
+  try {
+    if (former) renameSync(former, projectDir(root));
+  } catch (error) {
+    // Another process may have been quicker.
+    if (!existsSync(storeFile(root)))
+      throw new StoreError(`The store of this moved project, ${former}, cannot follow it: ${error}`);
+  }
 }
 
 export function allProjects(onError: (error: StoreError) => void = () => {}): Project[] {
@@ -68,12 +84,19 @@ export function loadRun({ log }: Project, runId: string): Run {
 function openFile(file: string, knownRoot?: string): Project {
   const known = opened.get(file);
   // The user may have moved a damaged store away, as our message told them to.
-  if (known && existsSync(file) && statSync(file).ino === known.inode) return known.project;
+  if (
+    known &&
+    existsSync(file) &&
+    statSync(file).ino === known.inode &&
+    (knownRoot ?? known.project.root) === known.project.root
+  )
+    return known.project;
   const db = new Database(file);
-  const root = selectRoot(db) ?? knownRoot ?? '';
-  if (knownRoot && !selectRoot(db))
-    db.run('INSERT INTO project SELECT ? WHERE NOT EXISTS (SELECT 1 FROM project)', root);
-  const project = { root, db, log: new EventLog(db, openStatus), owners: new Owners(db) };
+  if (knownRoot && selectRoots(db)[0] !== knownRoot) setRoot(db, knownRoot);
+  if (knownRoot) markFolder(knownRoot);
+  const [root = '', ...formerRoots] = selectRoots(db);
+  const log = new EventLog(db, openStatus, (cwd) => relocate(cwd, root, formerRoots));
+  const project = { root, db, log, owners: new Owners(db) };
   opened.set(file, { project, inode: statSync(file).ino });
   return project;
 }
@@ -108,3 +131,5 @@ export const changeMarkOf = ({ db }: Project): string => changeMark(db);
 
 /** Undefined when the store is intact. */
 export const damageOf = ({ db }: Project): string | undefined => integrityFault(db);
+
+export const decisionLock = ({ db }: Project, runId: string): string => join(dirname(db.file), 'locks', runId);

@@ -3,7 +3,7 @@ import { type RunRow, selectRunsBefore } from '../store/queries';
 import { runDir } from '../store/run-files';
 import { findRepo, unpin } from '../workspace/repo';
 import { liveOwner } from './ownership';
-import { loadRun, type Project, unlessNewer } from './project';
+import { decisionLock, loadRun, type Project, unlessNewer } from './project';
 
 /** Removes closed runs that have not changed since `beforeMs`, with their transcripts and refs. Open ones stay. */
 export async function prune(
@@ -20,11 +20,15 @@ export async function prune(
   if (dryRun) return { removed, kept };
   const repo = await findRepo(project.root);
   if (!('reason' in repo)) await unpin(repo, removed);
-  for (const id of removed) rmSync(runDir(id), { recursive: true, force: true });
+  for (const folder of removed.flatMap((id) => [runDir(id), decisionLock(project, id)]))
+    rmSync(folder, { recursive: true, force: true });
   project.log.transaction(() => {
     for (const id of removed) project.log.remove(id);
   });
-  if (removed.length > 0) project.db.exec('VACUUM');
+  if (removed.length > 0) {
+    project.db.exec('VACUUM');
+    project.db.checkpoint();
+  }
   return { removed, kept };
 }
 

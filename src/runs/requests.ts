@@ -53,6 +53,7 @@ export const decisionSchema = z.object({
   text: text.optional(),
   tasks: planSchema.optional(),
   revision: z.int().optional(),
+  force: z.boolean().optional().describe('approve despite a failed verify'),
 });
 
 export const historySchema = z.object({

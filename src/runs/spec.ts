@@ -60,7 +60,7 @@ function toDefaults(request: StartRequest, config: Config, cwd: string): RunSpec
   const { intent = 'implement', verify } = request;
   const parsed = parseScope(request.write_scope, cwd, request.cd);
   if ('error' in parsed) throw new FailureError(parsed.error);
-  const agent = request.worker || config.team.worker || ('error' in resolveBackend(config) ? 'codex' : 'coder');
+  const agent = request.worker || config.team.worker || defaultWorker(config);
   // Research has no diff, so it is reviewed only on request.
   const usual = intent === 'research' ? 'none' : config.team.reviewer || (agent === 'codex' ? 'none' : 'codex');
   const reviewer = request.reviewer || usual;
@@ -71,6 +71,19 @@ function toDefaults(request: StartRequest, config: Config, cwd: string): RunSpec
     verify: verify?.trim() || undefined,
     scope: parsed.scope,
   };
+}
+
+/** Codex stands in where the user has no coder. One that they have half set up is a fault, not a choice. */
+function defaultWorker(config: Config): string {
+  const backend = resolveBackend(config);
+  if (!('error' in backend)) return 'coder';
+  const isMeant = config.coder.api_token !== undefined || config.coder.base_url || process.env.CODER_API_TOKEN;
+  if (!isMeant) return 'codex';
+  throw new FailureError({
+    kind: 'config_error',
+    message: backend.error,
+    suggestion: 'Mend the coder, or name another worker.',
+  });
 }
 
 function toRoles(given: StartRequest['roles'], lang: Language): RunSpec['roles'] {

@@ -8,6 +8,7 @@ import { Supervisor } from '../engine/supervisor';
 import { tidy } from '../engine/tidy';
 import { hurryStops } from '../process/tree';
 import { processSchema } from '../store/owners';
+import { pulse } from '../store/pulse';
 import { saveRunFile } from '../store/run-files';
 import { existingProject, loadRun, openProject } from './project';
 
@@ -34,6 +35,7 @@ export async function recoverRun(root: string, runId: string, epoch: number, pro
     hurryStops(GUARDIAN_GRACE_MS);
     // First, since the store may be what failed.
     await stopOrphans(z.array(processSchema).parse(JSON.parse(processes)));
+    pulse(runId);
     const project = existingProject(root);
     if (project) await recover(new StoredJournal(project, runId, epoch), project.owners, true);
   });

@@ -1,43 +1,87 @@
 import { FailureError } from '../base/failure';
 import type { BoardEvent } from '../board/events';
-import { type Run, spanInUsersTree } from '../board/run';
+import type { Edit, Omission } from '../board/evidence';
+import { editsOf, hasWritten, type Run } from '../board/run';
 import { StoredJournal } from '../engine/journal';
-import { usersWorkspace } from '../engine/measure';
+import { usersWorkspace, withTreeLock } from '../engine/measure/users-tree';
 import { recover } from '../engine/recovery';
-import { GitError, showPath } from '../workspace/git';
-import { undoSpan } from '../workspace/undo';
-import { liveOwner } from './ownership';
+import { GitError, showPaths } from '../workspace/git';
+import { refName } from '../workspace/repo';
+import type { Workspace } from '../workspace/snapshot';
+import { pathsOf } from '../workspace/trees';
+import { undoSpans } from '../workspace/undo';
+import { ensureSupervisor, liveOwner } from './ownership';
 import { loadRun, type Project } from './project';
+import { findSpared } from './undo-spared';
 
-/** Takes a run's changes out of the user's tree, and closes the run if it is open. */
+const WHY_ABSENT =
+  'its change is not in the tree; if it was stashed, or is on another branch, bring it back and undo again';
+
+/** Takes a run's changes out of the user's tree, and closes the run if it is open. A further undo takes what one left. */
 export async function undoRun(project: Project, run: Run): Promise<void> {
-  const runId = run.id;
-  if (run.busy.steps > 0 && !liveOwner(project, runId)) {
-    await recover(new StoredJournal(project, runId, project.owners.of(runId).epoch), project.owners);
-  }
-  const span = spanInUsersTree(run);
-  if (run.undoneAt) throw new FailureError(`The run is undone already. What that removed is at ${run.undoneAt}.`);
-  if (run.busy.steps > 0 || liveOwner(project, runId))
+  const last = run.undos.at(-1);
+  if (last && !last.left?.length)
+    throw new FailureError(`The run is undone already. What that removed is at ${last.keptAt}.`);
+  if (liveOwner(project, run.id) && (!run.closed || run.busy.steps > 0)) {
     throw new FailureError('The run has a step under way. Cancel it, and then undo.');
-  if (!span || (span.before === span.after && span.modes.length === 0)) {
-    throw new FailureError('There is nothing to undo: no change to your tree was measured for this run.');
   }
-  const result = await usersWorkspace(run.spec.cwd)
-    .then((workspace) => undoSpan(workspace, runId, span))
-    .catch((error: unknown) => {
-      throw error instanceof GitError ? new FailureError(`Nothing was undone: ${error.message}.`) : error;
-    });
+  if (run.busy.steps > 0)
+    await recover(new StoredJournal(project, run.id, project.owners.of(run.id).epoch), project.owners);
+  if (!hasWritten(run))
+    throw new FailureError('There is nothing to undo: no change to your tree was measured for this run.');
+
+  try {
+    const workspace = await usersWorkspace(run.spec.cwd);
+    await withTreeLock(workspace.repo, () => takeBack(project, run, workspace));
+  } catch (error) {
+    throw error instanceof GitError ? new FailureError(`Nothing was undone: ${error.message}.`) : error;
+  }
+}
+
+async function takeBack(project: Project, run: Run, workspace: Workspace): Promise<void> {
+  const fromMs = Date.now();
+  const stillDue = run.undos.at(-1)?.left;
+  const due = stillDue && new Set(pathsOf(stillDue));
+  const spared = await findSpared(project, run, workspace);
+  const name = run.undos.length === 0 ? 'undone' : `undone-${run.undos.length + 1}`;
+  const result = await undoSpans(workspace, {
+    spans: editsOf(run).map(({ span }) => span),
+    takes: (path) => !spared.has(path) && (due?.has(path) ?? true),
+    keepAs: { prefix: run.id, name },
+  });
   if ('conflicts' in result) {
-    const paths = result.conflicts.slice(0, 20).map(showPath).join(', ');
+    const paths = showPaths(result.conflicts, 20);
     throw new FailureError(
       `Nothing was undone, because later edits conflict in: ${paths}. Take those back first, or edit by hand.`,
     );
   }
+
+  const left: Omission[] = [
+    ...result.absent.map((path) => ({ path, why: WHY_ABSENT })),
+    ...[...spared].map(([path, why]) => ({ path, why })),
+  ];
+  if (!result.undone) throw new FailureError(`Nothing was undone. ${describeLeft(run, left)}`);
+  const toMs = Date.now();
+  const edit: Edit = { span: result.undone, fromMs, toMs, busy: [[fromMs, toMs]], doubtful: [] };
   project.log.transaction(() => {
-    const { closed } = loadRun(project, runId);
+    const { closed } = loadRun(project, run.id);
     const closing: BoardEvent[] = closed
       ? []
       : [{ type: 'closed', actor: 'lead', status: 'cancelled', reason: 'undone' }];
-    project.log.append(runId, [...closing, { type: 'undone', actor: 'lead', keptAt: result.keptAt }]);
+    project.log.append(run.id, [
+      ...closing,
+      { type: 'undone', actor: 'lead', keptAt: refName(run.id, name), edit, left },
+    ]);
+    if (!closed) ensureSupervisor(project, run);
   });
+}
+
+function describeLeft({ id, spec }: Run, left: Omission[]): string {
+  if (left.length === 0) return "The run's changes cancel each other out.";
+  const reasons = [...new Set(left.map(({ why }) => why))];
+  const sentences = reasons.map(
+    (reason) => `${showPaths(pathsOf(left.filter(({ why }) => why === reason)), 5)}: ${reason}.`,
+  );
+  const before = refName(spec.isolated ? `${id}/landing` : id, 'before');
+  return `${sentences.join(' ')} The tree before the work is at ${before}.`;
 }

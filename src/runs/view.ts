@@ -1,18 +1,22 @@
 // A run as the lead reads it: the current state only.
+
 import { describeFailure } from '../base/failure';
 import type { LeadAction } from '../base/vocabulary';
 import type { Finding, Handoff } from '../board/answers';
 import type { Party, State } from '../board/events';
 import type { ChangedFile, Usage, VerifyResult } from '../board/evidence';
-import { briefVerify } from '../board/evidence';
-import { hasPassed, type Run, spanInUsersTree, type Task } from '../board/run';
+import { briefVerify, type Omission } from '../board/evidence';
+import { evidenceOf, fixRoundsOf, hasPassed, hasWritten, type Run, type Task, tasksOf } from '../board/run';
 import { writes } from '../board/spec';
+import { shownPath } from '../engine/measure/folder';
+import { worktreesDir } from '../engine/places';
 import { modeOf } from '../workflows';
 import { allowedActions } from '../workflows/decide';
 import { strayFiles } from '../workflows/task';
 import { refName } from '../workspace/repo';
 import { type Status, statusOf } from './ownership';
 import { loadRun, type Project } from './project';
+import { earlierResultsOf, handoffOf, reviewSummaryOf } from './said';
 
 export interface TaskView {
   task_id: string;
@@ -29,9 +33,12 @@ export interface TaskView {
   out_of_scope?: string[];
   verify?: VerifyResult;
   verdict?: string;
+  review_summary?: string;
   findings?: Finding[];
   result?: string;
   result_file?: string;
+  earlier_results?: string[];
+  not_landed?: Omission[];
   worktree?: string;
   kept_at?: string;
 }
@@ -46,7 +53,11 @@ export interface RunView {
   changed_files?: ChangedFile[];
   verify?: VerifyResult;
   report?: object;
+  /** Accepted although `verify` failed. */
+  forced?: true;
+  not_landed?: Omission[];
   undone?: true;
+  not_undone?: Omission[];
   /** Where work that is not in the user's tree can be found. */
   kept_at?: string;
   usage: Usage & { turns: number; unpriced_turns?: number };
@@ -60,21 +71,24 @@ export function viewRun(project: Project, runId: string): RunView {
   const status = statusOf(project, runId);
   const run = loadRun(project, runId);
   const { integration, spent } = run;
-  const isUnlanded = run.closed !== 'accepted' && (run.closed || run.failure) && integration?.changedFiles.length;
+  const undo = run.undos.at(-1);
   return {
     run: run.id,
     mode: run.spec.mode,
     revision: run.revision,
     status,
-    reason: (run.failure && describeFailure(run.failure)) ?? run.closeReason,
+    reason: reasonOf(run),
     tasks: [...run.tasks.values()]
       .filter(({ standing, folder }) => standing !== 'dropped' || folder.path || folder.keptAt)
       .map((task) => viewTask(run, task)),
     changed_files: orNothing(integration?.changedFiles),
     verify: run.verify && briefVerify(run.verify),
     report: modeOf(run).report?.(run),
-    undone: run.undoneAt ? true : undefined,
-    kept_at: run.undoneAt ?? (isUnlanded ? refName(run.id, 'result') : undefined),
+    forced: (run.closed === 'accepted' && run.verify?.passed === false) || undefined,
+    not_landed: run.closed === 'accepted' ? orNothing(tasksOf(run).flatMap(notLandedOf)) : undefined,
+    undone: undo ? true : undefined,
+    not_undone: orNothing(undo?.left?.map(({ path, why }) => ({ path: shownPath(run, path), why }))),
+    kept_at: undo?.keptAt ?? unlandedAt(run),
     usage: {
       turns: spent.turns,
       input_tokens: spent.inputTokens,
@@ -88,9 +102,26 @@ export function viewRun(project: Project, runId: string): RunView {
   };
 }
 
+function reasonOf({ failure, closed, closeReason, verify, hasDrifted }: Run): string | undefined {
+  if (failure && failure.kind !== 'cancelled') return describeFailure(failure);
+  if (closed || !hasDrifted || verify?.passed !== false) return closeReason;
+  return "verify fails with the user's later changes, so the run was not accepted. Mend that and approve again, or approve with force.";
+}
+
+/** The merged work where it did not land, or else the folders that hold what could not. */
+function unlandedAt(run: Run): string | undefined {
+  if (run.closed !== 'accepted') {
+    const isHeldUp = run.closed || run.failure;
+    return isHeldUp && run.integration?.changedFiles.length ? refName(run.id, 'result') : undefined;
+  }
+  const [first, ...others] = tasksOf(run).filter(({ folder }) => folder.notLanded.length > 0);
+  return others.length > 0 ? worktreesDir(run.id) : first?.folder.keptAt;
+}
+
+const notLandedOf = ({ folder }: Task): Omission[] => folder.notLanded.map(({ path, why }) => ({ path, why }));
+
 function nextFor(run: Run, status: Status): LeadAction[] {
-  const span = spanInUsersTree(run);
-  const undo: LeadAction[] = span && span.before !== span.after && !run.undoneAt ? ['undo'] : [];
+  const undo: LeadAction[] = hasWritten(run) && run.undos.length === 0 ? ['undo'] : [];
   if (run.closed) return undo;
   if (run.spec.mode === 'direct') return status === 'interrupted' ? ['cancel', ...undo] : [];
   return status === 'interrupted' ? ['resume', 'cancel'] : allowedActions(run);
@@ -98,30 +129,36 @@ function nextFor(run: Run, status: Status): LeadAction[] {
 
 function viewTask(run: Run, task: Task): TaskView {
   const { spec, block, folder } = task;
-  const { handoff, verify, review, answer, answerFile } = task.round;
+  const { answer, answerFile } = task.round;
+  const { review, ...evidence } = evidenceOf(task);
+  // In the user's own tree, a later result is about the same files.
+  const later = run.spec.isolated ? undefined : run.verify;
+  const verify = later ? { ...later, rounds: fixRoundsOf(task) } : evidence.verify;
   const isDropped = task.standing === 'dropped';
   const isQuestion = block?.cause === 'question';
   const hasResult =
     spec.kind === 'work' && (!writes(spec) || run.spec.mode === 'direct' || block?.cause === 'malformed');
-  const { question: _question, ...handedOff } = handoff ?? {};
   return {
     task_id: spec.id,
     state: task.state,
     next_actor: task.nextActor,
-    passed: hasPassed(task) || undefined,
+    passed: (hasPassed(task) && later?.passed !== false) || undefined,
     dropped: isDropped || undefined,
     question: isQuestion ? block.text : undefined,
     cause: isQuestion ? undefined : block?.cause,
     // A malformed plan's fault may quote the plan.
     reason: isQuestion || (spec.kind === 'plan' && !run.leadPlan) ? undefined : block?.text,
-    handoff: handoff && (handedOff as TaskView['handoff']),
+    handoff: handoffOf(task),
     changed_files: task.changedFiles,
     out_of_scope: orNothing(strayFiles(task)),
     verify: verify && briefVerify(verify),
     verdict: review?.verdict,
+    review_summary: reviewSummaryOf(review),
     findings: review?.findings,
     result: (hasResult && answer) || undefined,
     result_file: hasResult ? answerFile : undefined,
+    earlier_results: hasResult ? earlierResultsOf(task) : undefined,
+    not_landed: orNothing(notLandedOf(task)),
     worktree: block || isDropped ? folder.path : undefined,
     kept_at: folder.keptAt,
   };

@@ -37,6 +37,8 @@ export class EventLog {
     private readonly db: Database,
     /** An open run's status for lists, which only its workflow can tell. */
     private readonly statusOf: (run: Run) => string,
+    /** Where a run's folder is now, should the project have moved since it began. */
+    private readonly relocate: (cwd: string) => string = (cwd) => cwd,
   ) {}
 
   events(runId: string, afterSeq = 0): LoggedEvent[] {
@@ -52,6 +54,7 @@ export class EventLog {
     const newer = this.events(runId, cached?.revision);
     if (cached) for (const logged of newer) apply(cached, logged);
     const run = cached ?? fold(runId, newer);
+    if (run && !cached) run.spec.cwd = this.relocate(run.spec.cwd);
     this.cache.delete(runId);
     if (run) this.cache.set(runId, run);
     const [oldest] = this.cache.keys();

@@ -31,6 +31,22 @@ export function selectRuns(db: Database, { statuses, mode = '', agent = '', sear
   return rows.sort((a, b) => b.updated - a.updated).slice(0, limit);
 }
 
+/** The runs that may have been at work at some time between the two. */
+export function selectRunsAround(db: Database, fromMs: number, toMs: number): RunRow[] {
+  return db.all(
+    runRow,
+    "SELECT * FROM runs WHERE started <= ?2 AND (updated >= ?1 OR status = 'running')",
+    fromMs,
+    toMs,
+  );
+}
+
+/** After an undo, only the books are still kept, so it is among a run's last events. */
+export function wasUndone(db: Database, runId: string): boolean {
+  const sql = `SELECT 1 FROM (SELECT body FROM events WHERE run = ? ORDER BY seq DESC LIMIT 3) WHERE body LIKE '{"type":"undone"%'`;
+  return db.all(z.unknown(), sql, runId).length > 0;
+}
+
 export function selectRunsBefore(db: Database, updatedMs: number): RunRow[] {
   return db.all(runRow, 'SELECT * FROM runs WHERE updated <= ?', updatedMs);
 }
@@ -62,8 +78,17 @@ export function selectUsage(db: Database): UsageRow[] {
   );
 }
 
-export function selectRoot(db: Database): string | undefined {
-  return db.all(z.object({ root: z.string() }), 'SELECT root FROM project')[0]?.root;
+/** Where the project is, and then wherever it has been. */
+export function selectRoots(db: Database): string[] {
+  return db.all(z.object({ root: z.string() }), 'SELECT root FROM project ORDER BY rowid').map(({ root }) => root);
+}
+
+export function setRoot(db: Database, root: string): void {
+  db.transaction(() => {
+    const former = selectRoots(db).filter((known) => known !== root);
+    db.run('DELETE FROM project');
+    for (const each of [root, ...former]) db.run('INSERT INTO project VALUES (?)', each);
+  });
 }
 
 /** Undefined when SQLite finds nothing wrong. */
@@ -84,4 +109,11 @@ export function selectEvents(db: Database, beforeId: number, runId?: string): z.
 export function changeMark(db: Database): string {
   const mark = z.object({ others: z.number(), own: z.number() });
   return JSON.stringify(db.all(mark, 'SELECT data_version AS others, total_changes() AS own FROM pragma_data_version'));
+}
+
+export function hasAnyRun(db: Database, ids: string[]): boolean {
+  return (
+    db.all(z.unknown(), 'SELECT 1 FROM runs WHERE id IN (SELECT value FROM json_each(?)) LIMIT 1', JSON.stringify(ids))
+      .length > 0
+  );
 }

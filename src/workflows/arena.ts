@@ -3,7 +3,8 @@ import type { BoardEvent } from '../board/events';
 import { type Run, type Task, tasksOf } from '../board/run';
 import type { TaskSpec } from '../board/spec';
 import { type Action, awaitLead, commit, type Workflow } from './action';
-import { accept, planned, schedule } from './schedule';
+import { accept } from './execute';
+import { planned, schedule } from './schedule';
 import { backToWorker } from './task';
 
 /** No role can have this name. */
@@ -31,7 +32,7 @@ export const arena: Workflow = (run) => {
       commit(planned((run.spec.roles ?? []).map(({ name, brief, agent }) => readOnly(name, 'debate', brief, agent)))),
     ];
   }
-  if (run.isApproved) return [accept()];
+  if (run.approval) return [accept()];
   const resume = (stuck: Task[]): Action[] => stuck.map(({ spec }) => awaitLead(['resume'], spec.id));
   const capped = tasks.filter(({ block }) => block?.cause === 'cap');
   if (capped.length > 0 || !tasks.every((task) => hasAnswered(task) || hasFailed(task))) {

@@ -13,6 +13,8 @@ export interface Decision {
   text?: string;
   tasks?: TaskInput[];
   revision?: number;
+  /** Approves although the run's `verify` fails. */
+  force?: boolean;
 }
 
 export type Decided = BoardEvent[] | { error: string };
@@ -45,11 +47,13 @@ export function decide(run: Run, decision: Decision, caps: Caps): Decided {
   if (!text && NEED_TEXT.includes(action)) return { error: `${action} needs text.` };
   if (action === 'note') return [{ type: 'message', actor, kind: 'note', text }];
 
+  const meansRun = id === undefined || tasksOf(run, 'work').length === 1;
+  if (action === 'approve' && meansRun && isOverruling(run, decision))
+    return [{ type: 'approved', actor, force: true }];
   const { isOpenForRun, tasks } = whereOpen(run, decision);
   if (!isOpenForRun && tasks.length === 0) return refusal(run, decision);
   if (action === 'plan') return plan(run, decision);
   if (action === 'resume') return [{ type: 'renewed', actor, caps }, ...tasks.flatMap(unblock)];
-  const meansRun = id === undefined || tasksOf(run, 'work').length === 1;
   if (action === 'approve' && isOpenForRun && meansRun) return [{ type: 'approved', actor }];
 
   const [task, ...others] = tasks;
@@ -57,6 +61,17 @@ export function decide(run: Run, decision: Decision, caps: Caps): Decided {
   if (others.length === 0) return decideTask(run, task, decision);
   const ids = tasks.slice(0, 20).map(({ spec }) => spec.id);
   return { error: `Say which task: ${ids.join(', ')}.` };
+}
+
+/** In the user's own tree the run's `verify` is its one task's, so naming that task overrules a failure too. */
+function isOverruling(run: Run, { force, task: named }: Decision): boolean {
+  const tasks = tasksOf(run, 'work');
+  const isReady =
+    tasks.length > 0 &&
+    tasks.every(hasPassed) &&
+    openings(run).some(({ type, task }) => type === 'await_lead' && task === undefined);
+  const namesFailedTask = !run.spec.isolated && named !== undefined && run.verify?.passed === false;
+  return isReady && (force === true || namesFailedTask);
 }
 
 /** Whether the action is open for the run as a whole, and for which of the tasks that the lead may mean. */
@@ -82,7 +97,9 @@ function decideTask(run: Run, task: Task, decision: Decision): Decided {
 function refusal(run: Run, { action, task: id }: Decision): { error: string } {
   const subjects = tasksOf(run).filter((task) => (id === undefined ? !hasPassed(task) : task.spec.id === id));
   const turn = subjects.slice(0, 3).map(whoseTurn).join('. ') || "It is the lead's turn";
-  return { error: `${action} is not possible now. ${turn}. Allowed: ${allowedActions(run).join(', ')}.` };
+  const hint =
+    action === 'approve' && run.verify?.passed === false ? ' With force, approve overrules the failed verify.' : '';
+  return { error: `${action} is not possible now. ${turn}. Allowed: ${allowedActions(run).join(', ')}.${hint}` };
 }
 
 const moved = ({ spec }: Task, to: State, next: Party = 'lead'): BoardEvent => ({
@@ -148,5 +165,15 @@ function replan(run: Run, inputs: TaskInput[]): Decided {
     const task = run.tasks.get(id);
     return task?.nextActor === 'lead' ? instruct(task, 'revise', goal) : [];
   });
-  return [{ type: 'tasks_planned', actor, tasks, dropped }, ...reopened];
+  const ignored = current.filter((task) => isKept(task) && isChangedBy(inputs, task, run)).map(({ spec }) => spec.id);
+  const text = `The plan does not change what has passed or is under way: ${ignored.slice(0, 10).join(', ')}. Use revise.`;
+  const warnings: BoardEvent[] = ignored.length > 0 ? [{ type: 'warning', actor: 'system', text }] : [];
+  return [{ type: 'tasks_planned', actor, tasks, dropped }, ...reopened, ...warnings];
+}
+
+function isChangedBy(inputs: TaskInput[], { spec }: Task, run: Run): boolean {
+  const input = inputs.find(({ task_id }) => task_id === spec.id);
+  const wanted = input && checkPlan([{ ...input, depends_on: [] }], run.spec);
+  if (!wanted || 'error' in wanted) return false;
+  return wanted.some(({ scope, verify }) => String(scope) !== String(spec.scope) || verify !== spec.verify);
 }

@@ -3,7 +3,8 @@ import { toTaskInput } from '../board/plan';
 import { hasPassed, type Run, tasksOf } from '../board/run';
 import type { TaskSpec } from '../board/spec';
 import { type Action, awaitLead, commit, offer, type Workflow } from './action';
-import { execute, planned, schedule } from './schedule';
+import { execute } from './execute';
+import { planned, schedule } from './schedule';
 import { leadOptions } from './task';
 
 /** No task of the lead's can have this id. */

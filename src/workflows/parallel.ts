@@ -1,5 +1,6 @@
 import { commit, type Workflow } from './action';
-import { execute, planned } from './schedule';
+import { execute } from './execute';
+import { planned } from './schedule';
 
 /** The lead's tasks, as many at once as their dependencies and scopes allow. */
 export const parallel: Workflow = (run) =>

@@ -1,10 +1,10 @@
 import type { BoardEvent } from '../board/events';
-import { hasPassed, isActive, type Run, type Task, tasksOf } from '../board/run';
+import { isActive, type Run, type Task } from '../board/run';
 import { scopesOverlap } from '../board/scope';
 import { type TaskSpec, writes } from '../board/spec';
-import { type Action, awaitLead, commit, offer } from './action';
+import type { Action } from './action';
 import { Allowance } from './caps';
-import { advanceTask, leadOptions } from './task';
+import { advanceTask } from './task';
 
 export const planned = (tasks: TaskSpec[]): BoardEvent => ({
   type: 'tasks_planned',
@@ -46,34 +46,4 @@ function collide({ spec: { defaults } }: Run, ...pair: [Task, Task]): boolean {
     writes(spec) && String(spec.scope) !== String(defaults.scope) ? spec.scope : [],
   );
   return scopesOverlap(a, b);
-}
-
-/** Runs the work tasks to their end: each one's evidence, then the whole, then the lead's approval, then the landing. */
-export function execute(run: Run, slots: number): Action[] {
-  if (run.step) return [];
-  const { isolated } = run.spec;
-  const tasks = tasksOf(run, 'work');
-  if (run.failure && !run.isApproved) return [awaitLead(['resume'])];
-  if (isolated && !run.integration) return [{ type: 'step', step: 'snapshot' }];
-  if (run.isApproved && !run.failure) return [isolated ? { type: 'step', step: 'land' } : accept()];
-
-  // A task cannot be reopened under one that is building on it.
-  const inUse = new Set(tasks.filter(isActive).flatMap(({ spec }) => spec.dependsOn));
-  const options = [
-    ...tasks.flatMap((task) => (inUse.has(task.spec.id) ? [] : leadOptions(task, run))),
-    ...(isolated ? [offer(['plan'])] : []),
-  ];
-  if (!tasks.every(hasPassed)) return [...schedule(run, tasks, slots), ...options];
-  if (isolated && combinedVerifies(run).length > 0 && !run.verify) return [{ type: 'step', step: 'verify_all' }];
-  return [awaitLead(run.verify?.passed === false ? ['plan', 'resume'] : ['approve']), ...options];
-}
-
-export const accept = (): Action => commit({ type: 'closed', actor: 'lead', status: 'accepted' });
-
-/** What must pass on the merged tree: the run's `verify` or, without one, each task's. */
-export function combinedVerifies(run: Run): string[] {
-  const { verify } = run.spec.defaults;
-  return verify
-    ? [verify]
-    : [...new Set(tasksOf(run, 'work').flatMap(({ spec }) => (writes(spec) && spec.verify) || []))];
 }

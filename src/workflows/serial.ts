@@ -1,6 +1,7 @@
 import { MAIN_TASK } from '../board/spec';
 import { commit, type Workflow } from './action';
-import { execute, planned } from './schedule';
+import { execute } from './execute';
+import { planned } from './schedule';
 
 /** One task, in the user's own tree. */
 export const serial: Workflow = (run) => {

@@ -1,14 +1,18 @@
 // The life of one task, which every mode shares.
+
 import { describeFailure } from '../base/failure';
 import type { Finding } from '../board/answers';
 import type { BoardEvent, Message, Step } from '../board/events';
 import { describeVerify } from '../board/evidence';
 import type { Run, Task } from '../board/run';
-import { hasPassed } from '../board/run';
+import { evidenceOf, hasPassed } from '../board/run';
 import { outOfScope } from '../board/scope';
 import { writes } from '../board/spec';
 import { type Action, awaitLead, commit, offer } from './action';
 import type { Allowance } from './caps';
+
+/** Each has the task verified and reviewed anew. */
+const MAX_OUTSIDE_EDITS = 3;
 
 export const strayFiles = ({ changedFiles = [], spec }: Task): string[] =>
   outOfScope(
@@ -26,6 +30,9 @@ export function advanceTask(run: Run, task: Task, allowance: Allowance): Action 
   if (task.state === 'PLAN') return begin(task);
   if (task.state === 'EXECUTE') return turn(task, 'work', allowance);
   if (task.spec.kind !== 'work') return undefined;
+  if (task.setbacks.outsideEdits > MAX_OUTSIDE_EDITS) {
+    return block(task, 'conflict', 'The files in its worktree keep changing. Stop what writes there, and resume.');
+  }
   return (task.round.isWaived ? undefined : judge(run, task, allowance)) ?? merge(run, task) ?? pass(task);
 }
 
@@ -35,10 +42,18 @@ export const begin = ({ spec }: Task): Action =>
 /** Scope, then verify, then review: the cheapest first. */
 function judge({ caps }: Run, task: Task, allowance: Allowance): Action | undefined {
   const { spec, setbacks } = task;
-  const { verify, review } = task.round;
+  const { verify, review } = evidenceOf(task);
   const strays = strayFiles(task);
   if (strays.length > 0)
     return block(task, 'scope_violation', `Changed outside write_scope: ${strays.slice(0, 10).join(', ')}.`);
+  const missing = task.folder.notLanded.filter(({ blocks }) => blocks).slice(0, 10);
+  if (missing.length > 0) {
+    return block(
+      task,
+      'not_landed',
+      `A part of the work cannot land: ${missing.map(({ path, why }) => `${path} (${why})`).join(', ')}.`,
+    );
+  }
   const limit = caps?.reviewRounds ?? 1;
 
   if (spec.verify && !verify) return { type: 'step', step: 'verify', task: spec.id };
@@ -67,7 +82,11 @@ function merge(run: Run, task: Task): Action | undefined {
   if (!conflicts) return { type: 'step', step: 'merge', task: task.spec.id };
   const paths = conflicts.join('\n');
   if (task.setbacks.conflicts <= 1 && !isWaived) return sendBack(task, 'conflict', paths);
-  return block(task, 'conflict', `It conflicts with work that has passed, in: ${conflicts.slice(0, 10).join(', ')}.`);
+  return block(
+    task,
+    'conflict',
+    `It conflicts with work that has passed, in: ${conflicts.slice(0, 10).join(', ')}. Approving the task takes the files as they are in its worktree.`,
+  );
 }
 
 const pass = ({ spec }: Task): Action => commit({ type: 'passed', actor: 'reviewer', task: spec.id });

@@ -1,58 +1,69 @@
 import { accessSync, chmodSync, constants, readdirSync } from 'node:fs';
-import { type BytePath, type Git, GitError, joinNul, onDisk, runGit, showPath, withIndex } from './git';
+import { type BytePath, type Git, GitError, joinNul, onDisk, runGit, showPath, showPaths, withIndex } from './git';
 import { withTempPath } from './repo';
-import { lstat, parentOf } from './scan';
-import { diffTrees, mergeTrees, type TreeChange } from './trees';
+import { foldersOf, lstat, parentOf } from './scan';
+import { diffTrees, pathsOf, type TreeChange } from './trees';
 
-export interface TreeEdit {
-  /** The working tree as it is now. */
-  current: string;
-  /** The change to make is the one from this tree to the next. */
-  from: string;
-  to: string;
+/** The files as they are now. Those in `leftOut` may differ from the tree, so they must not be written. */
+interface Current {
+  tree: string;
+  leftOut: BytePath[];
 }
 
-/** Makes a change in the working tree, whole or not at all, around whatever else has been edited. */
-export async function applyToWorkingTree(
+/** Turns the files into the tree `wanted`, whole or not at all. `beforeWriting` is the last moment to call it off. */
+export async function writeTree(
   git: Git,
-  { current, from, to }: TreeEdit,
+  current: Current,
+  wanted: string,
+  beforeWriting?: () => Promise<void>,
 ): Promise<{ conflicts: BytePath[] }> {
-  const merge = await mergeTrees(git, from, current, to);
-  if (merge.conflicts.length > 0) return merge;
-  const changes = await diffTrees(git, current, merge.tree);
-  const conflicts = findObstacles(git, changes);
-  if (conflicts.length === 0) await writeChanges(git, current, merge.tree, changes);
+  const changes = await diffTrees(git, current.tree, wanted);
+  const leftOut = new Set(current.leftOut);
+  const conflicts = [...pathsOf(changes).filter((path) => leftOut.has(path)), ...findObstacles(git, changes)];
+  if (conflicts.length > 0) return { conflicts: [...new Set(conflicts)] };
+  checkWritable(git.cwd, changes);
+  checkDeletable(git.cwd, changes);
+  await beforeWriting?.();
+  await writeChanges(git, current.tree, wanted, changes);
   return { conflicts };
 }
 
 /** Ignored files that stand where a new file goes. Git would overwrite them, and no snapshot has them. */
 function findObstacles(git: Git, changes: TreeChange[]): BytePath[] {
-  const leaving = new Set(changes.filter(({ status }) => status === 'deleted').map(({ path }) => path));
+  const leaving = new Set(pathsOf(changes.filter(({ status }) => status === 'deleted')));
+  // Where the file system ignores case, a file that is leaving answers to its new spelling too.
+  const leavingFiles = new Map([...leaving].map((path) => [showPath(path).toLowerCase(), lstat(git.cwd, path)?.ino]));
   const isInTheWay = (path: BytePath): boolean => {
     const stats = lstat(git.cwd, path);
-    if (!stats?.isDirectory()) return stats !== undefined && !leaving.has(path);
-    return readdirSync(onDisk(git.cwd, path), 'latin1').some((name) => isInTheWay(`${path}/${name}`));
+    if (!stats) return false;
+    if (stats.isDirectory())
+      return readdirSync(onDisk(git.cwd, path), 'latin1').some((name) => isInTheWay(`${path}/${name}`));
+    return !leaving.has(path) && leavingFiles.get(showPath(path).toLowerCase()) !== stats.ino;
   };
-  const isBlocked = (path: BytePath): boolean => {
-    const folders: BytePath[] = [];
-    for (let folder = parentOf(path); folder; folder = parentOf(folder)) folders.unshift(folder);
-    const notFolder = folders.find((folder) => !lstat(git.cwd, folder)?.isDirectory());
-    return isInTheWay(notFolder ?? path);
-  };
-  return changes.filter(({ path, status }) => status === 'added' && isBlocked(path)).map(({ path }) => path);
+  const isBlocked = (path: BytePath): boolean =>
+    isInTheWay(foldersOf(path).find((folder) => !lstat(git.cwd, folder)?.isDirectory()) ?? path);
+  return pathsOf(changes.filter(({ path, status }) => status === 'added' && isBlocked(path)));
+}
+
+/** Only the user's index knows a file that a sparse checkout leaves out, and we never write to that. */
+function checkDeletable(root: string, changes: TreeChange[]): void {
+  const missing = pathsOf(changes.filter(({ path, status }) => status === 'deleted' && !lstat(root, path)));
+  if (missing.length === 0) return;
+  throw new GitError(
+    `${showPaths(missing)} cannot be deleted from outside the sparse checkout. First bring it in, with git sparse-checkout add`,
+  );
 }
 
 async function writeChanges(git: Git, current: string, wanted: string, changes: TreeChange[]): Promise<void> {
   if (changes.length === 0) return;
-  checkWritable(git.cwd, changes);
-  const existing = changes.filter(({ status }) => status !== 'added');
+  const existing = changes.filter(({ path, status }) => status !== 'added' && lstat(git.cwd, path));
   const oldFiles = existing.map((change) => ({ ...change, stats: lstat(git.cwd, change.path) }));
   await withTempPath(async (index) => {
-    const indexed = withIndex({ ...git, flags: [...(git.flags ?? []), '-c', 'core.sparseCheckout=false'] }, index);
+    const indexed = withIndex(git, index);
     await runGit(indexed, ['read-tree', current]);
     // Git checks each file against `current` before it writes any, and for that it needs their stat data.
     await runGit(indexed, ['update-index', '--remove', '-z', '--stdin'], {
-      input: joinNul(existing.map(({ path }) => path)),
+      input: joinNul(pathsOf(existing)),
     });
     await runGit(indexed, ['read-tree', '-m', '-u', '--dry-run', current, wanted]);
     try {

@@ -1,10 +1,11 @@
 import { constants, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { type BytePath, joinNul, runGit, showPath, splitNul } from './git';
-import { withTempPath } from './repo';
-import { lstat } from './scan';
+import { type BytePath, type Git, joinNul, runGit, showPath, splitNul } from './git';
+import { replayChanges } from './replay';
+import { type Repo, withTempPath } from './repo';
+import { lstat, parentOf } from './scan';
 import { isIgnoreFile, type Snapshot, type Workspace } from './snapshot';
-import { diffTrees, mergeTrees, revertInTree, type TreeChange } from './trees';
+import { diffTrees, listTree, pathsOf, reversed, setInTree, type TreeChange } from './trees';
 
 const EXECUTABLE = '100755';
 
@@ -15,7 +16,7 @@ export interface ChangedFile {
   removed: number;
 }
 
-/** What some turns did to a tree, and nothing that others did between them. It is all that undo needs. */
+/** What some work did to a tree, and nothing that others did meanwhile. */
 export interface Span {
   before: string;
   after: string;
@@ -27,39 +28,47 @@ export interface Span {
 
 export const emptySpan = (tree: string): Span => ({ before: tree, after: tree, modes: [], uncopied: [] });
 
-/** Snapshots the tree before a turn. What others changed since `span` ended joins its starting point. */
-export async function beginTurn(workspace: Workspace, span?: Span): Promise<{ span: Span; start: Snapshot }> {
-  const start = await workspace.snapshot();
-  if (!span) return { start, span: emptySpan(start.tree) };
-  const { git } = workspace;
-  const { tree, conflicts } = await mergeTrees(git, span.after, span.before, start.tree);
-  // An edit on top of the worker's own lines cannot be told apart from them.
-  const isTangled = ({ path }: TreeChange): boolean =>
-    conflicts.some((name) => path === name || path.startsWith(`${name}/`) || path.startsWith(`${name}~`));
-  const tangled = conflicts.length > 0 ? (await diffTrees(git, span.before, tree)).filter(isTangled) : [];
-  return { start, span: { ...span, before: await revertInTree(git, tree, tangled), after: start.tree } };
+/**
+ * The same work, on a tree that others have changed since. Their changes join its starting point, but for those on top
+ * of its own lines, which cannot be told apart from it.
+ */
+export async function rebaseSpan(git: Git, span: Span, now: string): Promise<Span> {
+  const { tree: before } = await replayChanges(git, span.before, await diffTrees(git, span.after, now));
+  return { ...span, before, after: now };
 }
 
-/** Snapshots the tree after a turn. Without `start`, as after a crash, only content and the executable bit count. */
-export async function endTurn(workspace: Workspace, span: Span, start?: Snapshot): Promise<Span> {
-  const end = await workspace.snapshot({ keepIgnored: true });
-  const changes = await diffTrees(workspace.git, span.after, end.tree);
-  const revealed = await findRevealed(workspace, span.after, changes, start?.takenAtMs ?? Date.now());
-  const after = await revertInTree(workspace.git, end.tree, revealed);
-  if (!start) return { ...span, after };
-
-  const turn = {
-    root: workspace.repo.root,
-    start,
-    end,
-    changeAt: new Map(changes.map((change) => [change.path, change])),
-  };
+/** One span for some work, and the turn that followed it. */
+export function extendSpan(span: Span, turn: Span): Span {
+  const firstModes = new Map(span.modes.map(({ path, before }) => [path, before]));
+  const modes = turn.modes.map((entry) => ({ ...entry, before: firstModes.get(entry.path) ?? entry.before }));
   return {
     before: span.before,
-    after,
-    modes: modesAfter(turn, span.modes),
-    uncopied: uncopiedAfter(turn, span.uncopied),
+    after: turn.after,
+    modes: lastByPath([...span.modes, ...modes]),
+    uncopied: lastByPath([...span.uncopied, ...turn.uncopied]),
   };
+}
+
+const lastByPath = <Entry extends { path: BytePath }>(entries: Entry[]): Entry[] => [
+  ...new Map(entries.map((entry) => [entry.path, entry])).values(),
+];
+
+/** What has changed since `start`. From a bare tree, as after a crash, only content and the executable bit count. */
+export async function spanSince(
+  workspace: Workspace,
+  start: Snapshot | string,
+  include: BytePath[] = [],
+): Promise<Span> {
+  const { git, repo } = workspace;
+  const { tree: before, takenAtMs } = typeof start === 'string' ? { tree: start, takenAtMs: Date.now() } : start;
+  const end = await workspace.snapshot({ keepIgnored: true, include });
+  const changes = await diffTrees(git, before, end.tree);
+  const revealed = await findRevealed(workspace, before, changes, takenAtMs);
+  const after = await setInTree(git, end.tree, revealed.map(reversed));
+  if (typeof start === 'string') return { ...emptySpan(before), after };
+
+  const turn = { root: repo.root, start, end, changeAt: new Map(changes.map((change) => [change.path, change])) };
+  return { before, after, modes: changedModes(turn), uncopied: changedUncopied(turn) };
 }
 
 interface Turn {
@@ -69,8 +78,8 @@ interface Turn {
   changeAt: Map<BytePath, TreeChange>;
 }
 
-function modesAfter({ root, start, end, changeAt }: Turn, earlier: Span['modes']): Span['modes'] {
-  const modes = new Map(earlier.map((entry) => [entry.path, entry]));
+function changedModes({ root, start, end, changeAt }: Turn): Span['modes'] {
+  const modes: Span['modes'] = [];
   for (const path of new Set([...start.modes.keys(), ...end.modes.keys()])) {
     const change = changeAt.get(path);
     const [oddBefore, oddAfter] = [start.modes.get(path), end.modes.get(path)];
@@ -81,26 +90,23 @@ function modesAfter({ root, start, end, changeAt }: Turn, earlier: Span['modes']
     const isExecutable = ((oddBefore ?? oddAfter ?? 0) & constants.S_IXUSR) !== 0;
     const plainBefore = plainMode(change ? change.from.mode === EXECUTABLE : isExecutable);
     const plainAfter = plainMode(change ? change.to.mode === EXECUTABLE : isExecutable);
-    modes.set(path, {
-      path,
-      before: modes.get(path)?.before ?? oddBefore ?? plainBefore,
-      after: oddAfter ?? plainAfter,
-    });
+    modes.push({ path, before: oddBefore ?? plainBefore, after: oddAfter ?? plainAfter });
   }
-  return [...modes.values()];
+  return modes;
 }
 
 const plainMode = (isExecutable: boolean): number => (isExecutable ? 0o755 : 0o644);
 
-function uncopiedAfter({ root, start, end, changeAt }: Turn, earlier: Span['uncopied']): Span['uncopied'] {
-  const uncopied = new Map(earlier.map((entry) => [entry.path, entry]));
-  for (const path of Object.keys({ ...start.skipped, ...end.skipped })) {
-    if (start.skipped[path] === end.skipped[path]) continue;
-    const existed = path in start.skipped || changeAt.has(path);
-    if (!existed) uncopied.set(path, { path, status: 'added' });
-    else uncopied.set(path, { path, status: lstat(root, path) ? 'modified' : 'deleted' });
-  }
-  return [...uncopied.values()];
+function changedUncopied({ root, start, end, changeAt }: Turn): Span['uncopied'] {
+  const changed = Object.keys({ ...start.skipped, ...end.skipped }).filter(
+    (path) => start.skipped[path] !== end.skipped[path],
+  );
+  return changed.map((path) => {
+    if (!lstat(root, path)) return { path, status: 'deleted' };
+    const isNew =
+      !(path in start.skipped) && !changeAt.has(path) && (lstat(root, path)?.birthtimeMs ?? 0) > start.takenAtMs;
+    return { path, status: isNew ? 'added' : 'modified' };
+  });
 }
 
 /** Files that were there all along, and show only because the turn changed an ignore rule. Undo must not delete them. */
@@ -117,12 +123,11 @@ async function findRevealed(
   if (old.length === 0) return [];
   return withTempPath(async (oldRules) => {
     mkdirSync(oldRules);
-    for (const entry of splitNul(await runGit(git, ['ls-tree', '-r', '-z', startTree])).filter((e) =>
-      isIgnoreFile(e.replace('\t', '/')),
-    )) {
-      const file = join(oldRules, showPath(entry.slice(entry.indexOf('\t') + 1)));
+    for (const [path, { id }] of await listTree(git, startTree)) {
+      if (!isIgnoreFile(path)) continue;
+      const file = join(oldRules, showPath(path));
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, await runGit(git, ['cat-file', 'blob', entry.split(/\s/)[2] ?? '']));
+      writeFileSync(file, await runGit(git, ['cat-file', 'blob', id]));
     }
     const inOldRules = { ...git, cwd: oldRules, env: { ...git.env, GIT_WORK_TREE: oldRules } };
     const input = joinNul(old.map(({ path }) => `./${path}`));
@@ -133,14 +138,18 @@ async function findRevealed(
   });
 }
 
-export async function spanChanges({ repo, git }: Workspace, span: Span, cwd: string): Promise<ChangedFile[]> {
+export async function spanChanges(
+  { root, git }: Pick<Repo, 'root' | 'git'>,
+  span: Span,
+  cwd: string,
+): Promise<ChangedFile[]> {
   const chmods = span.modes.filter(({ before, after }) => before !== after);
   const changes = [
     ...chmods.map(({ path }) => ({ path, status: 'modified' as const, added: 0, removed: 0 })),
     ...(await diffTrees(git, span.before, span.after)),
     ...span.uncopied.map((entry) => ({ ...entry, added: 0, removed: 0 })),
   ];
-  return toChangedFiles([...new Map(changes.map((change) => [change.path, change])).values()], repo.root, cwd);
+  return toChangedFiles(lastByPath(changes), root, cwd);
 }
 
 export function toChangedFiles(changes: ChangedFile[], root: string, cwd: string): ChangedFile[] {
@@ -152,5 +161,17 @@ export function toChangedFiles(changes: ChangedFile[], root: string, cwd: string
   }));
 }
 
-const relativePath = (path: BytePath, root: string, cwd: string): string =>
+export const relativePath = (path: BytePath, root: string, cwd: string): string =>
   relative(cwd, join(root, showPath(path))).replaceAll(sep, '/');
+
+/** The paths that a span changed, as far as its trees show. */
+export const pathsChangedIn = async (
+  git: Git,
+  { before, after }: Pick<Span, 'before' | 'after'>,
+): Promise<BytePath[]> => pathsOf(await diffTrees(git, before, after));
+
+/** When a path last changed. For one that is gone, its folder tells. */
+export function changedAtMs(root: string, path: BytePath): number {
+  const stats = lstat(root, path);
+  return stats || !path ? (stats?.ctimeMs ?? Date.now()) : changedAtMs(root, parentOf(path));
+}

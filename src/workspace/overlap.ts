@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { v4 as uuid } from 'uuid';
-import { identify, isRunning } from '../process/identity';
+import { identify } from '../process/identity';
+import { liveRivalsOf } from '../process/lock';
 
 /**
  * Announces a writer to the others in this tree, in any server. The returned function withdraws it, and tells
@@ -12,11 +13,8 @@ export function announceWriter(folder: string): () => boolean {
   mkdirSync(writers, { recursive: true });
   const own = join(writers, `${identify(process.pid)}+${uuid()}`);
   writeFileSync(own, '');
-  for (const name of readdirSync(writers)) {
-    const other = join(writers, name);
-    if (other === own) continue;
-    if (!isRunning(name.split('+')[0] ?? '')) rmSync(other, { force: true });
-    else for (const file of [own, other].filter(existsSync)) writeFileSync(file, 'overlapped');
+  for (const other of liveRivalsOf(own)) {
+    for (const file of [own, other].filter(existsSync)) writeFileSync(file, 'overlapped');
   }
   return () => {
     const overlapped = existsSync(own) && readFileSync(own).length > 0;

@@ -7,6 +7,15 @@ export interface PatchLimits {
   maxFiles: number;
 }
 
+export interface PatchRange {
+  from: string;
+  to: string;
+  /** Only paths that start with this. */
+  under?: string;
+  /** Put before each path, for a submodule's. */
+  prefix?: string;
+}
+
 export interface Patch {
   /** Each file's part of the diff, by path. */
   files: { path: string; text: string }[];
@@ -21,13 +30,14 @@ const BATCH_FILES = 50;
 /** A unified diff within limits, smallest changes first, so that one generated file cannot crowd out the rest. */
 export async function boundedPatch(
   git: Git,
-  { from, to, under = '' }: { from: string; to: string; under?: string },
+  { from, to, under = '', prefix = '' }: PatchRange,
   limits: PatchLimits,
 ): Promise<Patch> {
   const changes = (await diffTrees(git, from, to)).filter(({ path }) => showPath(path).startsWith(under));
   const sizes = await blobSizes(git, changes);
   const leftOut: Patch['leftOut'] = [];
-  const leave = ({ path }: TreeChange, reason: string): void => void leftOut.push({ path: showPath(path), reason });
+  const leave = ({ path }: TreeChange, reason: string): void =>
+    void leftOut.push({ path: prefix + showPath(path), reason });
   const wanted: TreeChange[] = [];
   for (const change of changes.toSorted((a, b) => a.added + a.removed - (b.added + b.removed))) {
     const [before = 0, after = 0] = [change.from, change.to].map(({ id }) => sizes.get(id));
@@ -42,7 +52,7 @@ export async function boundedPatch(
   let room = limits.maxChars;
   for (let start = 0; start < wanted.length; start += BATCH_FILES) {
     const batch = wanted.slice(start, start + BATCH_FILES);
-    const patches = room > 0 ? await filePatches(git, from, to, batch) : new Map<string, string>();
+    const patches = room > 0 ? await filePatches(git, { from, to, prefix }, batch) : new Map<string, string>();
     for (const change of batch) {
       const text = patches.get(change.path) ?? '';
       if (text.length > limits.maxFileChars) leave(change, 'too large');
@@ -51,7 +61,9 @@ export async function boundedPatch(
       if (text.length <= limits.maxFileChars) room -= text.length;
     }
   }
-  const files = parts.sort(([a], [b]) => (a < b ? -1 : 1)).map(([path, text]) => ({ path: showPath(path), text }));
+  const files = parts
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([path, text]) => ({ path: prefix + showPath(path), text }));
   // The surprising reasons first, since a long list is cut.
   leftOut.sort((a, b) => Number(a.reason === 'no room') - Number(b.reason === 'no room'));
   return { files, changes, leftOut };
@@ -67,12 +79,18 @@ async function blobSizes(git: Git, changes: TreeChange[]): Promise<Map<string, n
   return new Map(rows.map(([id = '', size]) => [id, Number(size) || 0]));
 }
 
-async function filePatches(git: Git, from: string, to: string, batch: TreeChange[]): Promise<Map<string, string>> {
+async function filePatches(
+  git: Git,
+  { from, to, prefix }: PatchRange,
+  batch: TreeChange[],
+): Promise<Map<string, string>> {
   const literal = { ...git, flags: [...(git.flags ?? []), '--literal-pathspecs'] };
   const flags = ['-r', '-z', '--raw', '-p', '--no-renames', '--no-ext-diff', '--no-textconv', '--no-color'];
   const output = await runGit(literal, [
     'diff-tree',
     ...flags,
+    `--src-prefix=a/${prefix}`,
+    `--dst-prefix=b/${prefix}`,
     from,
     to,
     '--',

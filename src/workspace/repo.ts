@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { type Bounds, boundsOf } from './bounds';
 import { type Git, GitError, gitLine, runGit } from './git';
 
 export interface Repo {
@@ -12,6 +13,27 @@ export interface Repo {
   indexFile: string;
   commonDir: string;
   objectFormat: string;
+  /** Its file system takes `a` and `A` for one name. */
+  ignoresCase: boolean;
+  bounds: Bounds;
+}
+
+/** Our indexes hold every path, and go by the file system that is there: a config may have been copied from another. */
+export function wholeTreeFlags(ignoresCase: boolean): string[] {
+  const settings = [
+    'core.bare=false',
+    'core.sparseCheckout=false',
+    'index.sparse=false',
+    `core.ignoreCase=${ignoresCase}`,
+  ];
+  return settings.flatMap((setting) => ['-c', setting]);
+}
+
+/** Throws a `GitError` where there is none. */
+export async function requireRepo(cwd: string): Promise<Repo> {
+  const repo = await findRepo(cwd);
+  if ('reason' in repo) throw new GitError(repo.reason);
+  return repo;
 }
 
 /** The repository that measures `cwd`, or why there is none. */
@@ -23,7 +45,10 @@ export async function findRepo(cwd: string): Promise<Repo | { reason: string }> 
     if (relative(root, cwd) && (await runGit({ cwd }, ['check-ignore', '.'], { codes: [0, 1] })).length > 0) {
       return { reason: 'git ignores this folder' };
     }
-    return { root, git: { cwd: root }, gitDir, indexFile, commonDir, objectFormat: lines[4] ?? 'sha1' };
+    const ignoresCase = existsSync(join(root, '.GIT'));
+    const git = { cwd: root, flags: wholeTreeFlags(ignoresCase) };
+    const objectFormat = lines[4] ?? 'sha1';
+    return { root, git, gitDir, indexFile, commonDir, objectFormat, ignoresCase, bounds: boundsOf(root, cwd) };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     return { reason: /not a git repository/.test(error.message) ? 'this is not a git repository' : error.message };
@@ -34,7 +59,7 @@ export async function findRepo(cwd: string): Promise<Repo | { reason: string }> 
  * Git on the same files and objects, but taking every file byte for byte. Attributes can be overruled only from a
  * git folder's own `info/attributes`, so this keeps a small git folder in `folder`.
  */
-export function rawGit({ root, commonDir, objectFormat }: Repo, folder: string): Git {
+export function rawGit({ root, git, commonDir, objectFormat }: Repo, folder: string): Git {
   const gitDir = join(folder, 'git');
   const format = objectFormat === 'sha1' ? '' : `[extensions]\nobjectformat = ${objectFormat}\n`;
   const files = {
@@ -54,7 +79,7 @@ export function rawGit({ root, commonDir, objectFormat }: Repo, folder: string):
   return {
     cwd: root,
     env: { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_OBJECT_DIRECTORY: join(commonDir, 'objects') },
-    flags: ['core.bare=false', 'core.sparseCheckout=false', 'index.sparse=false', ...posix].flatMap((s) => ['-c', s]),
+    flags: [...(git.flags ?? []), ...posix.flatMap((setting) => ['-c', setting])],
   };
 }
 
@@ -66,6 +91,13 @@ export async function withTempPath<T>(work: (path: string) => Promise<T>): Promi
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Git distrusts entries that are as new as their index, so a copy must be no newer. */
+export function copyIndex(from: string, to: string): void {
+  const { mtime } = statSync(from);
+  copyFileSync(from, to);
+  utimesSync(to, mtime, new Date(mtime.getTime() - 1));
 }
 
 export const refName = (prefix: string, name: string): string => `refs/ccg/${prefix}/${name}`;

@@ -1,6 +1,5 @@
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
-import { type BytePath, type Git, GitError, gitLine, joinNul, onDisk, runGit, splitNul, withIndex } from './git';
-import type { Repo } from './repo';
+import { type BytePath, type Git, GitError, gitLine, joinNul, onDisk, runGit, withIndex } from './git';
 
 const MAX_FILE_BYTES = 100 * 1024 * 1024;
 const MAX_SCAN_BYTES = 4 * 1024 ** 3;
@@ -10,18 +9,8 @@ const MAX_SCAN_FILES = 500_000;
 export interface Scan {
   tree: string;
   looked: Map<BytePath, Stats | undefined>;
-  /** Too large or unreadable, so not in the tree. Each has a signature that changes when the file does. */
+  /** Too large or unreadable, each with its signature. The tree has them as the index had, so none looks deleted. */
   skipped: Record<BytePath, string>;
-}
-
-/** Paths whose stat data differ from the index, and those that it lacks. A nested repository ends in a slash. */
-export async function listCandidates(repo: Repo, git: Git, index: string): Promise<BytePath[]> {
-  const lists = await Promise.all([
-    runGit(withIndex(git, index), ['diff-files', '--name-only', '-z', '--ignore-submodules=all']),
-    // Through the user's own git folder, which has their ignore rules.
-    runGit(withIndex(repo.git, index), ['ls-files', '--others', '--exclude-standard', '-z']),
-  ]);
-  return lists.flatMap(splitNul);
 }
 
 /** Brings these paths of a private index up to date, and writes its tree. `add -A` would stop at one odd file. */
@@ -35,10 +24,13 @@ export async function scanPaths(git: Git, index: string, paths: BytePath[]): Pro
   for (const path of new Set(paths)) {
     const stats = isRealFolder(parentOf(path)) ? statFile(git.cwd, path) : undefined;
     looked.set(path, stats);
-    const isCopyable = stats && stats.size <= MAX_FILE_BYTES && (stats.isSymbolicLink() || isReadable(git.cwd, path));
-    if (stats && !isCopyable) skipped[path] = `${stats.size} ${stats.mtimeMs}`;
-    if (isCopyable) bytes += stats.size;
-    (isCopyable ? present : absent).push(path);
+    if (!stats && isClosed(git.cwd, path)) skipped[path] = 'closed';
+    else if (!stats) absent.push(path);
+    else if (!isCopyable(git.cwd, path, stats)) skipped[path] = signatureOf(stats);
+    else {
+      present.push(path);
+      bytes += stats.size;
+    }
   }
   if (bytes > MAX_SCAN_BYTES) throw new GitError('more than 4 GiB of files are not ignored');
 
@@ -58,6 +50,12 @@ export async function removeFromIndex(indexed: Git, paths: BytePath[]): Promise<
 }
 
 export const parentOf = (path: BytePath): BytePath => path.slice(0, Math.max(path.lastIndexOf('/'), 0));
+
+/** The folders that hold a path, outermost first. */
+export function foldersOf(path: BytePath): BytePath[] {
+  const parent = parentOf(path);
+  return parent ? [...foldersOf(parent), parent] : [];
+}
 
 export function lstat(root: string, path: BytePath): Stats | undefined {
   try {
@@ -82,11 +80,20 @@ function folderCheck(root: string): (folder: BytePath) => boolean {
   };
 }
 
-function isReadable(root: string, path: BytePath): boolean {
+/** It changes when the file's content does. */
+export const signatureOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}`;
+
+const isCopyable = (root: string, path: BytePath, stats: Stats): boolean =>
+  stats.isSymbolicLink() || (stats.size <= MAX_FILE_BYTES && !accessError(root, path, constants.R_OK));
+
+/** A folder on the way is closed to us, so the file may well be there. */
+const isClosed = (root: string, path: BytePath): boolean => accessError(root, path, constants.F_OK) === 'EACCES';
+
+function accessError(root: string, path: BytePath, mode: number): string | undefined {
   try {
-    accessSync(onDisk(root, path), constants.R_OK);
-    return true;
-  } catch {
-    return false;
+    accessSync(onDisk(root, path), mode);
+    return undefined;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code;
   }
 }

@@ -1,8 +1,11 @@
+import { createHash } from 'node:crypto';
 import { rmSync, statSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
-import { type BytePath, type Git, GitError, gitLine, joinNul, runGit, splitNul, toBytePath, withIndex } from './git';
+import { join } from 'node:path';
+import { isPrivatePath } from './bounds';
+import { listCandidatesInNested } from './candidates';
+import { type BytePath, type Git, GitError, runGit, splitNul, withIndex } from './git';
 import { type Repo, rawGit, withTempPath } from './repo';
-import { listCandidates, removeFromIndex, type Scan, scanPaths } from './scan';
+import { removeFromIndex, type Scan, scanPaths } from './scan';
 import { EMPTY_MEMORY, type Memory, restoreCache, saveCache } from './snapshot-cache';
 
 /** Git compares times in whole seconds, so it can miss a `chmod` of a file that changed this recently. */
@@ -13,16 +16,20 @@ export interface Workspace {
   repo: Repo;
   /** Reads and writes files as the snapshots hold them. */
   git: Git;
-  /** With `keepIgnored`, a file that has become ignored since the last one stays in, and so does not look deleted. */
-  snapshot(options?: { keepIgnored: boolean }): Promise<Snapshot>;
+  snapshot(options?: SnapshotOptions): Promise<Snapshot>;
+}
+
+interface SnapshotOptions {
+  /** A file that has become ignored since the last snapshot stays in, and so does not look deleted. */
+  keepIgnored?: boolean;
+  /** Paths to take even where they are ignored. */
+  include?: BytePath[];
 }
 
 interface Source {
   repo: Repo;
   raw: Git;
   folder: string;
-  /** Our own state, which is never the project's even where it lies inside. */
-  ownPrefix: BytePath;
 }
 
 /** Every file that git tracks or does not ignore, byte for byte. */
@@ -34,34 +41,41 @@ export interface Snapshot {
   skipped: Scan['skipped'];
 }
 
-/** The user's own tree, byte for byte. `folder` keeps what makes the next snapshot quick. */
-export function openWorkspace(repo: Repo, folder: string, stateDir: string): Workspace {
-  const ownPrefix = toBytePath(`${relative(repo.root, stateDir).replaceAll(sep, '/')}/`);
-  const source = { repo, raw: rawGit(repo, folder), folder, ownPrefix };
-  return { repo, git: source.raw, snapshot: (options) => takeSnapshot(source, options?.keepIgnored ?? false) };
+/** The user's own tree, byte for byte. `cacheDir` keeps what makes the next snapshot quick. */
+export function openWorkspace(repo: Repo, cacheDir: string): Workspace {
+  // Snapshots within other bounds hold other files.
+  const bounds = repo.bounds.untracked.join();
+  const folder = bounds ? join(cacheDir, createHash('sha256').update(bounds).digest('hex').slice(0, 12)) : cacheDir;
+  const source = { repo, raw: rawGit(repo, folder), folder };
+  return { repo, git: source.raw, snapshot: (options = {}) => takeSnapshot(source, options) };
 }
 
 export const isIgnoreFile = (path: BytePath): boolean => /(?:^|\/)\.gitignore$/.test(path);
 
 /** Reads only what changed since the last snapshot, and never touches the user's index. */
-function takeSnapshot(source: Source, keepIgnored: boolean): Promise<Snapshot> {
+function takeSnapshot(source: Source, options: SnapshotOptions): Promise<Snapshot> {
   return withTempPath(async (index) => {
     const memory = restoreCache(source.folder, index);
     try {
-      return await update(source, index, memory ?? EMPTY_MEMORY, keepIgnored);
+      return await update(source, index, memory ?? EMPTY_MEMORY, options);
     } catch (error) {
       if (!memory || !(error instanceof GitError)) throw error;
       // The cache may name objects that `git gc` has removed.
       rmSync(index, { force: true });
-      return update(source, index, EMPTY_MEMORY, false);
+      return update(source, index, EMPTY_MEMORY, options);
     }
   });
 }
 
-async function update(source: Source, index: string, memory: Memory, keepIgnored: boolean): Promise<Snapshot> {
-  const { repo, raw, folder, ownPrefix } = source;
+async function update(
+  source: Source,
+  index: string,
+  memory: Memory,
+  { keepIgnored, include = [] }: SnapshotOptions,
+): Promise<Snapshot> {
+  const { repo, raw, folder } = source;
   const takenAtMs = Date.now();
-  const changed = await listWithNested(source, index);
+  const { paths: changed } = await listCandidatesInNested(repo, raw, index);
   let rulesKey = changed.some(isIgnoreFile) ? '' : memory.rulesKey;
   let paths = [...changed, ...memory.recheck];
   if (memory === EMPTY_MEMORY || (!keepIgnored && rulesKey !== currentRulesKey(repo))) {
@@ -69,11 +83,8 @@ async function update(source: Source, index: string, memory: Memory, keepIgnored
     paths = await followIgnoreRules(source, index, changed, memory.recheck);
   }
 
-  const { tree, looked, skipped } = await scanPaths(
-    raw,
-    index,
-    paths.filter((path) => !path.startsWith(ownPrefix)),
-  );
+  const wanted = [...paths, ...include].filter((path) => !isPrivatePath(repo.bounds, path));
+  const { tree, looked, skipped } = await scanPaths(raw, index, wanted);
   const modes = new Map(memory.modes);
   const recheck: BytePath[] = [];
   for (const [path, stats] of looked) {
@@ -87,18 +98,6 @@ async function update(source: Source, index: string, memory: Memory, keepIgnored
   return { tree, takenAtMs, modes, skipped };
 }
 
-/** Git stays out of a nested repository or submodule until the index has an entry inside it. */
-async function listWithNested({ repo, raw }: Source, index: string): Promise<BytePath[]> {
-  for (;;) {
-    const paths = await listCandidates(repo, raw, index);
-    const nested = paths.filter((path) => path.endsWith('/'));
-    if (nested.length === 0) return paths;
-    const empty = await gitLine(raw, ['hash-object', '--stdin']);
-    const input = joinNul(nested.map((path) => `100644 ${empty}\t${path}.ccg-entry`));
-    await runGit(withIndex(raw, index), ['update-index', '--replace', '-z', '--index-info'], { input });
-  }
-}
-
 function currentRulesKey({ indexFile, commonDir }: Repo): string {
   const stats = [indexFile, join(commonDir, 'info', 'exclude')].map((file) =>
     statSync(file, { throwIfNoEntry: false }),
@@ -106,11 +105,14 @@ function currentRulesKey({ indexFile, commonDir }: Repo): string {
   return stats.map((found) => `${found?.mtimeMs} ${found?.size}`).join();
 }
 
-/** Drops what has become ignored, and takes in what the user tracks although it is ignored. */
+/** Drops what has become ignored, and takes in what the user tracks although it would be left out. */
 async function followIgnoreRules({ repo, raw }: Source, index: string, ...lists: BytePath[][]): Promise<BytePath[]> {
   const listIgnored = async (git: Git): Promise<BytePath[]> =>
     splitNul(await runGit(git, ['ls-files', '--cached', '--ignored', '--exclude-standard', '-z']));
-  const [forced, held] = await Promise.all([listIgnored(repo.git), listIgnored(withIndex(repo.git, index))]);
+  // Where only some untracked files count, the tracked ones cannot be found as new to our index.
+  const listForced = async (): Promise<BytePath[]> =>
+    repo.bounds.untracked.length > 0 ? splitNul(await runGit(repo.git, ['ls-files', '-z'])) : listIgnored(repo.git);
+  const [forced, held] = await Promise.all([listForced(), listIgnored(withIndex(repo.git, index))]);
   const dropped = new Set(held);
   for (const path of forced) dropped.delete(path);
   await removeFromIndex(withIndex(raw, index), [...dropped]);

@@ -6,11 +6,14 @@ export interface Blob {
   id: string;
 }
 
-export interface TreeChange {
+export interface BlobChange {
   path: BytePath;
-  status: 'added' | 'modified' | 'deleted';
   from: Blob;
   to: Blob;
+}
+
+export interface TreeChange extends BlobChange {
+  status: 'added' | 'modified' | 'deleted';
   /** Lines. A binary file has none. */
   added: number;
   removed: number;
@@ -38,14 +41,33 @@ export async function diffTrees(git: Git, from: string, to: string): Promise<Tre
   });
 }
 
-/** `tree` with each of these changes taken back. */
-export async function revertInTree(git: Git, tree: string, changes: TreeChange[]): Promise<string> {
+export const SUBMODULE_MODE = '160000';
+
+/** Git gives the missing side of a change this mode. */
+export const isAbsent = ({ mode }: Blob): boolean => Number(mode) === 0;
+export const isSameBlob = (a: Blob, b: Blob): boolean => a.mode === b.mode && a.id === b.id;
+export const reversed = ({ path, from, to }: BlobChange): BlobChange => ({ path, from: to, to: from });
+export const pathsOf = (changes: { path: BytePath }[]): BytePath[] => changes.map(({ path }) => path);
+
+export async function listTree(git: Git, tree: string): Promise<Map<BytePath, Blob>> {
+  const lines = splitNul(await runGit(git, ['ls-tree', '-r', '-z', '--full-tree', tree]));
+  return new Map(
+    lines.map((line) => {
+      const tab = line.indexOf('\t');
+      const [mode = '', , id = ''] = line.slice(0, tab).split(' ');
+      return [line.slice(tab + 1), { mode, id }];
+    }),
+  );
+}
+
+/** `tree` with each of these paths set to its `to`, whatever was there. */
+export async function setInTree(git: Git, tree: string, changes: Pick<BlobChange, 'path' | 'to'>[]): Promise<string> {
   if (changes.length === 0) return tree;
   return withTempPath(async (index) => {
     const indexed = withIndex(git, index);
     await runGit(indexed, ['read-tree', tree]);
-    // Mode 0 removes an entry.
-    const input = joinNul(changes.map(({ path, from }) => `${from.mode} ${from.id}\t${path}`));
+    const removalsFirst = changes.toSorted((a, b) => Number(isAbsent(b.to)) - Number(isAbsent(a.to)));
+    const input = joinNul(removalsFirst.map(({ path, to }) => `${to.mode} ${to.id}\t${path}`));
     await runGit(indexed, ['update-index', '--replace', '-z', '--index-info'], { input });
     return gitLine(indexed, ['write-tree']);
   });
@@ -61,7 +83,7 @@ export interface Merge {
   conflicts: BytePath[];
 }
 
-/** Applies the change from `base` to `theirs` onto `ours`, in the object store alone. */
+/** Applies the change from `base` to `theirs` onto `ours`, in the object store alone. It needs git 2.38. */
 export async function mergeTrees(git: Git, base: string, ours: string, theirs: string): Promise<Merge> {
   if (base === ours || ours === theirs) return { tree: theirs, conflicts: [] };
   if (base === theirs) return { tree: ours, conflicts: [] };

@@ -4,6 +4,7 @@ import { tasksOf } from '../../src/board/run';
 import { nextActions } from '../../src/workflows';
 import { isWork } from '../../src/workflows/action';
 import { decide } from '../../src/workflows/decide';
+import { droppedButMerged } from '../../src/workflows/execute';
 import { CAPS, handoffOf, newLog, runSpec, taskSpec } from '../support/board';
 import { seeded } from '../support/random';
 
@@ -59,7 +60,8 @@ function outcomeOf(run, task, step, { int, pick }) {
     review: { type: 'verdict', actor: 'reviewer', task: id, verdict, summary: '', findings: [] },
     merge: int(5) === 0 ? { type: 'conflicted', actor, task: id, paths: ['x'] } : integrated,
     snapshot: integrated,
-    land: { type: 'closed', actor: 'lead', status: 'accepted' },
+    withdraw: { ...integrated, task: droppedButMerged(run)[0]?.spec.id },
+    land: run.verify && int(3) > 0 ? { type: 'closed', actor: 'lead', status: 'accepted' } : integrated,
   };
   return [finished(), results[step]];
 }
@@ -82,10 +84,16 @@ function expectSafe(run, task) {
   }
 }
 
+function expectSoundEnd(run) {
+  expect(run.verify?.passed).not.toBe(false);
+  expect(droppedButMerged(run)).toEqual([]);
+  return run.closed;
+}
+
 function play(log, id, random) {
   for (let turn = 0; turn < 2000; turn++) {
     const run = log.load(id);
-    if (run.closed) return run.closed;
+    if (run.closed) return expectSoundEnd(run);
     const actions = nextActions(run);
     for (const action of actions.filter(isWork)) {
       const task = run.tasks.get(action.task);

@@ -1,23 +1,26 @@
 import { appendFileSync, chmodSync, existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { beginTurn, endTurn, spanChanges } from '../../src/workspace/meter';
+import { emptySpan, extendSpan, rebaseSpan, spanChanges, spanSince } from '../../src/workspace/meter';
 import { findRepo } from '../../src/workspace/repo';
 import { openWorkspace } from '../../src/workspace/snapshot';
-import { undoSpan } from '../../src/workspace/undo';
+import { undoSpans } from '../../src/workspace/undo';
 import { seeded } from '../support/random';
 import { editAtRandom, filesOf } from '../support/random-tree';
 import { newFolders } from '../support/setup';
 
-/** Measures `edit` as one turn. */
+/** Measures `edit` as one turn, after those in `earlier`. */
 async function measure(world, edit, { earlier = undefined, cwd = world.project } = {}) {
-  const workspace = openWorkspace(await findRepo(cwd), join(world.state, 'cache'), world.state);
-  const begun = await beginTurn(workspace, earlier);
+  const workspace = openWorkspace(await findRepo(cwd), join(world.state, 'cache'));
+  const start = await workspace.snapshot();
+  const begun = earlier ? await rebaseSpan(workspace.git, earlier.span, start.tree) : emptySpan(start.tree);
   edit();
-  const span = await endTurn(workspace, begun.span, begun.start);
-  const changes = await spanChanges(workspace, span, cwd);
+  const own = await spanSince(workspace, start);
+  const [span, spans] = [extendSpan(begun, own), [...(earlier?.spans ?? []), own]];
+  const changes = await spanChanges({ ...workspace.repo, git: workspace.git }, span, cwd);
   const statuses = Object.fromEntries(changes.map(({ path, status }) => [path, status]));
-  return { span, changes, statuses, undo: () => undoSpan(workspace, 'run', span) };
+  const undo = () => undoSpans(workspace, { spans, takes: () => true, keepAs: { prefix: 'run', name: 'undone' } });
+  return { span, spans, changes, statuses, undo };
 }
 
 const SETTINGS = [
@@ -67,7 +70,7 @@ onLinux.each([1, 2, 3, 4])('changes are exact, and undo restores every byte and 
     const differing = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
     const status = (path) => (before[path] ? (after[path] ? 'modified' : 'deleted') : 'added');
     expect(statuses).toEqual(Object.fromEntries(differing.map((path) => [path, status(path)])));
-    expect(await undo()).toHaveProperty('keptAt');
+    expect(await undo()).toHaveProperty('absent', []);
     expect(filesOf(world.project)).toEqual(before);
     expect(index()).toEqual(indexBefore);
   }
@@ -123,7 +126,7 @@ test("the user's edits between two turns are not the worker's, even in the same 
   const first = await measure(world, () => world.write('a', lines('worker', 6)));
   world.write('a', lines('worker', 'user'));
   world.write('mine', 'x');
-  const { changes, undo } = await measure(world, () => world.write('b', 'x\n'), { earlier: first.span });
+  const { changes, undo } = await measure(world, () => world.write('b', 'x\n'), { earlier: first });
   expect(changes).toEqual([
     { path: 'a', status: 'modified', added: 1, removed: 1 },
     { path: 'b', status: 'added', added: 1, removed: 0 },

@@ -60,6 +60,7 @@ const WORDS = {
   review: ['Review', '审核'],
   snapshot: ['Snapshot', '快照'],
   merge: ['Merge', '合并'],
+  withdraw: ['Take out a dropped task', '撤出已放弃的任务'],
   verify_all: ['Combined verify', '整体检查'],
   land: ['Landing', '落地'],
 

@@ -2,7 +2,7 @@ import { lastThatFit, shorten } from '../../base/text';
 import type { Position } from '../../board/answers';
 import type { Message, Plan } from '../../board/events';
 import { toTaskInput } from '../../board/plan';
-import { hasPassed, type Run, type Task, tasksOf } from '../../board/run';
+import { evidenceOf, hasPassed, type Run, type Task, tasksOf } from '../../board/run';
 import { writes } from '../../board/spec';
 import { bullets, fenced, renderPrompt, type Values } from './templates';
 
@@ -72,7 +72,8 @@ function workBrief(run: Run, { spec }: Task): string {
 /** What a reviewer is told besides the diff. */
 export function reviewBrief(run: Run, task: Task): string {
   const { spec } = task;
-  const { handoff, verify, answer } = task.round;
+  const { handoff, answer } = task.round;
+  const { verify } = evidenceOf(task);
   return renderPrompt(run.spec.lang, 'review_task', {
     goal: spec.goal,
     notes: newest(

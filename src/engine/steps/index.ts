@@ -13,6 +13,7 @@ import { review } from './review';
 import { snapshot } from './snapshot';
 import { verify } from './verify';
 import { verifyAll } from './verify-all';
+import { withdraw } from './withdraw';
 import { work } from './work';
 
 const STEPS: Record<Step, TaskStep | RunStep> = {
@@ -22,6 +23,7 @@ const STEPS: Record<Step, TaskStep | RunStep> = {
   review,
   merge,
   snapshot,
+  withdraw,
   verify_all: verifyAll,
   land,
 };

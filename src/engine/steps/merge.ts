@@ -1,65 +1,86 @@
 import type { BoardEvent } from '../../board/events';
-import type { Span } from '../../board/evidence';
-import type { Task } from '../../board/run';
-import { applyToWorkingTree } from '../../workspace/apply';
-import { type BytePath, runGit, showPath, splitNul } from '../../workspace/git';
-import { emptySpan, toChangedFiles } from '../../workspace/meter';
-import { pin, type Repo, refName } from '../../workspace/repo';
-import { commitTree, diffTrees, mergeTrees } from '../../workspace/trees';
-import { finishMeasuring, type MeasureRequest, measurementEvents } from '../measure';
-import { placeOf, releaseWorktree, usersRepo } from '../places';
-import type { StepContext, StepResult, TaskStep } from './context';
+import type { Run, Task } from '../../board/run';
+import { isUnder } from '../../workspace/bounds';
+import { type Git, runGit, showPath, showPaths, splitNul } from '../../workspace/git';
+import type { FolderState, TaskFolder } from '../../workspace/isolated/folder';
+import { pathsChangedIn } from '../../workspace/meter';
+import { diffTrees, type Merge, mergeTrees, setInTree } from '../../workspace/trees';
+import { integrate } from '../integration';
+import { absorbEdits, measurementOf } from '../measure/folder';
+import { conflictFailure, folderOfTask, spanOf } from '../places';
+import { keepTree, releaseMerged } from '../tidy';
+import { type StepResult, type TaskStep, warningEvents } from './context';
 
-const actor = 'system';
-
+/** Adds a task's work to the run's merged tree. */
 export const merge: TaskStep = async (context, task) => {
   const { run } = context;
-  const { id } = task.spec;
-  const repo = await usersRepo(run);
-  const { base = '', head = '' } = run.integration ?? {};
-  const span = (await remeasureMarked(context, task)) ?? emptySpan(head);
-  const unresolved = await stillMarked(repo, span.after, task.folder.marked);
-  if (unresolved.length > 0) return { facts: [{ type: 'conflicted', actor, task: id, paths: unresolved }] };
+  const folder = await folderOfTask(context, task);
+  const { repo } = folder;
+  const { state, hasChanged } = await absorbEdits(context, task, folder);
+  // The evidence is about another tree now, and the workflow will ask for it anew.
+  if (hasChanged) return {};
+  const unresolved = await findUnresolved(repo.git, task);
+  if (unresolved.length > 0) return { facts: [conflicted(task, unresolved)] };
 
-  const { tree, conflicts } = await mergeTrees(repo.git, span.before, head, span.after);
-  if (conflicts.length > 0) return handBack(context, task, { ...span, before: head, after: tree }, conflicts);
-  await pin(repo, run.id, {
-    result: await commitTree(repo.git, tree, `The result of run ${run.id}`, refName(run.id, 'base')),
-  });
-  const changedFiles = toChangedFiles(await diffTrees(repo.git, base, tree), repo.root, run.spec.cwd);
-  const released = await releaseWorktree(run, task, true);
-  return { facts: [{ type: 'integrated', actor, task: id, base, head: tree, changedFiles }, released] };
+  const { base = '', head = '' } = run.integration ?? {};
+  const span = spanOf(task);
+  const merged = await mergeTrees(repo.git, span.before, head, span.after);
+  if (merged.conflicts.length > 0) return handBack(run, task, folder, state, merged);
+  const integrated = await integrate(repo, run, { base, head: merged.tree }, task);
+  return { facts: [integrated, await releaseMerged(task, folder, state)] };
 };
 
-/** The lead may have resolved the conflict by hand, in the worktree. */
-async function remeasureMarked(context: StepContext, task: Task): Promise<Span | undefined> {
-  if (!task.span || task.folder.marked.length === 0 || task.setbacks.conflicts > 0) return task.span;
-  const place = await worktreePlace(context, task);
-  context.commit(...measurementEvents(await finishMeasuring({ ...place, span: task.span }), task.spec.id));
-  return task.span;
+const conflicted = ({ spec }: Task, paths: string[]): BoardEvent => ({
+  type: 'conflicted',
+  actor: 'system',
+  task: spec.id,
+  paths,
+});
+
+/** A conflict that markers cannot show, as in a binary file, stands until the file changes or the lead approves it. */
+async function findUnresolved(git: Git, task: Task): Promise<string[]> {
+  const { paths = [], tree: handed } = task.folder.handedBack ?? {};
+  if (paths.length === 0) return [];
+  const { after } = spanOf(task);
+  const marked = new Set(await findMarked(git, after, paths));
+  if (task.round.isWaived || !handed) return [...marked];
+  const touched = (await pathsChangedIn(git, { before: handed, after })).map(showPath);
+  return paths.filter((path) => marked.has(path) || !touched.some((changed) => isUnder(changed, path)));
 }
 
-async function stillMarked({ git }: Repo, tree: string, paths: string[]): Promise<string[]> {
-  if (paths.length === 0) return [];
+async function findMarked(git: Git, tree: string, paths: string[]): Promise<string[]> {
   const args = ['grep', '-lzE', '^(<{7}|>{7}) [0-9a-f]{40}', tree, '--', ...paths.map((path) => `:(literal)${path}`)];
   return splitNul(await runGit(git, args, { codes: [0, 1] })).map((found) => showPath(found.slice(tree.length + 1)));
 }
 
-/** Brings the others' work into the task's worktree, with markers where it conflicts. */
-async function handBack(context: StepContext, task: Task, span: Span, conflicts: BytePath[]): Promise<StepResult> {
-  const place = await worktreePlace(context, task);
-  const { tree: current } = await place.workspace.snapshot();
-  const applied = await applyToWorkingTree(place.workspace.git, { current, from: current, to: span.after });
-  if (applied.conflicts.length > 0)
-    return { failure: conflictFailure(applied.conflicts, 'ignored files in its worktree') };
-  await pin(place.workspace.repo, place.refPrefix, { before: span.before, after: span.after });
-  const conflicted: BoardEvent = { type: 'conflicted', actor, task: task.spec.id, paths: conflicts.map(showPath) };
-  return { facts: [...measurementEvents(await finishMeasuring({ ...place, span }), task.spec.id), conflicted] };
+/** Brings the others' work into the task's folder, with markers where it conflicts. Both sides are first kept at refs. */
+async function handBack(
+  run: Run,
+  task: Task,
+  folder: TaskFolder,
+  state: FolderState,
+  merged: Merge,
+): Promise<StepResult> {
+  const { repo } = folder;
+  const head = run.integration?.head ?? '';
+  const paths = merged.conflicts.map(showPath);
+  const mine = await keepTree(repo, run, task, state.tree, `mine-${task.round.number}`);
+  const theirs = await keepTree(repo, run, task, head, `theirs-${task.round.number}`);
+
+  // Where git cannot mark a file it takes the others' version, and this worker's would be gone.
+  const marked = new Set(await findMarked(repo.git, merged.tree, paths));
+  const unmarked = new Set(merged.conflicts.filter((path) => !marked.has(showPath(path))));
+  const own = (await diffTrees(repo.git, merged.tree, state.tree)).filter(({ path }) => unmarked.has(path));
+  const tree = await setInTree(repo.git, merged.tree, own);
+  const obstacles = await folder.write(state, tree);
+  if (obstacles.length > 0) return { failure: conflictFailure(obstacles, 'ignored files in its worktree') };
+
+  const warning = `Two tasks changed ${showPaths([...unmarked])}, which cannot be merged. The versions are at ${mine} and ${theirs}.`;
+  return {
+    facts: [
+      await measurementOf(run, task, folder, { ...spanOf(task), before: head, after: tree }, state),
+      conflicted(task, paths),
+      ...warningEvents(unmarked.size > 0 ? [warning] : [], task.spec.id),
+    ],
+  };
 }
-
-const worktreePlace = (context: StepContext, task: Task) => placeOf(context, task) as Promise<Required<MeasureRequest>>;
-
-export const conflictFailure = (paths: BytePath[], against: string): StepResult['failure'] => ({
-  kind: 'conflict',
-  message: `The work conflicts with ${against}: ${paths.slice(0, 10).map(showPath).join(', ')}. Nothing was changed.`,
-});

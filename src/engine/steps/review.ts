@@ -3,7 +3,8 @@ import type { BoardEvent } from '../../board/events';
 import type { Review, Task } from '../../board/run';
 import { writes } from '../../board/spec';
 import { endOfCallTurn, storedAnswer } from '../answers';
-import { usersWorkspace } from '../measure';
+import { absorbEdits } from '../measure/folder';
+import { usersWorkspace } from '../measure/users-tree';
 import { placeOf } from '../places';
 import { reviewPrompt } from '../prompts/review';
 import { reviewBrief } from '../prompts/task';
@@ -27,9 +28,11 @@ const verdictEvent = ({ spec }: Task, found: Review): BoardEvent => ({
 
 async function reviewTask(context: StepContext, task: Task): Promise<StepResult> {
   const { run } = context;
-  const { spec, span, round } = task;
-  const { cwd, workspace } = await placeOf(context, task);
-  const patch = span && (await patchBetween((workspace ?? (await usersWorkspace(cwd))).git, span.before, span.after));
+  const { cwd, folder } = await placeOf(context, task);
+  if (folder) await absorbEdits(context, task, folder);
+  const { spec, round } = task;
+  const span = writes(spec) ? task.span : undefined;
+  const patch = span && (await patchBetween((await usersWorkspace(run.spec.cwd)).git, span.before, span.after));
   if (patch && isEmptyPatch(patch)) {
     const summary = 'The worker says it is done, but it changed nothing, so there is nothing to review.';
     return { writes: [verdictEvent(task, inconclusive(summary))] };

@@ -1,19 +1,37 @@
 import { abortFailure } from '../../base/failure';
+import type { BoardEvent } from '../../board/events';
+import type { VerifyResult } from '../../board/evidence';
 import { fixRoundsOf } from '../../board/run';
-import { usersWorkspace } from '../measure';
+import { absorbEdits, asOurs } from '../measure/folder';
 import { placeOf } from '../places';
-import { runVerify } from '../verify-command';
+import { checkoutWarnings, runVerify, verifyInUsersTree } from '../verify-command';
 import type { TaskStep } from './context';
 
 export const verify: TaskStep = async (context, task) => {
   const { run, call, signal } = context;
-  const { cwd } = await placeOf(context, task);
-  const result = await runVerify(context, call?.verify ?? task.spec.verify ?? '', cwd, fixRoundsOf(task));
-  const verified = { type: 'verified', actor: 'system', task: task.spec.id, result } as const;
+  const { cwd, folder } = await placeOf(context, task);
+  const command = call?.verify ?? task.spec.verify ?? '';
+  const runIt = (): Promise<VerifyResult> => runVerify(context, command, cwd, fixRoundsOf(task));
+  const facts: BoardEvent[] = [];
+  let found: { result: VerifyResult; tree?: string };
+  if (folder) {
+    const { state } = await absorbEdits(context, task, folder);
+    found = { result: await runIt() };
+    facts.push(await asOurs(run, task, folder, state.leftovers), ...checkoutWarnings(run, [command]));
+  } else {
+    // Nobody approves a call, or research, so their results need no tree.
+    found = call || !task.span ? { result: await runIt() } : await verifyInUsersTree(run, runIt);
+  }
+
+  const verified: BoardEvent = {
+    type: 'verified',
+    actor: 'system',
+    task: task.spec.id,
+    result: found.result,
+    tree: found.tree,
+  };
   // A team runs a stopped command again. A call cannot, so it shows how far the command got.
-  if (signal.aborted && !result.passed) return { failure: abortFailure(signal), facts: call ? [verified] : [] };
-  // So that the command's own files do not count as drift at approval.
-  const awaitsApproval = result.passed && task.span && !run.spec.isolated && !call;
-  const tree = awaitsApproval ? (await (await usersWorkspace(cwd)).snapshot()).tree : undefined;
-  return { facts: [{ ...verified, tree }] };
+  if (signal.aborted && !found.result.passed)
+    return { failure: abortFailure(signal), facts: call ? [verified] : facts };
+  return { facts: [...facts, verified] };
 };

@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import { type Failure, invalidInput, isFailure } from '../../../base/failure';
 import { isSecretName } from '../../../base/redact';
 import { type Backend, findBackend, resolveBackend } from '../../../config/backend';
+import { keyFiles } from '../../../config/key-files';
 import { configFile, holds, stateDir } from '../../../config/paths';
 import type { Config } from '../../../config/schema';
 import type { Environment } from '../../../process/windows';
 import type { Invocation, Launch, LaunchContext } from '../adapter';
 import { escapingInstructions } from '../instructions';
 import { asPlainText } from '../translate';
-import { denyRule, keyFiles } from './key-files';
+import { denyRule } from './deny-rule';
 
 const READ_TOOLS = 'Read,Glob,Grep';
 const EDIT_TOOLS = `${READ_TOOLS},Edit,Write`;

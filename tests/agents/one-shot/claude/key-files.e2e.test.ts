@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { denyRule } from '../../../../src/agents/one-shot/claude/key-files';
+import { denyRule } from '../../../../src/agents/one-shot/claude/deny-rule';
 import { inOrder, shell, writeFile } from '../../../support/scripts';
 import { newServer } from '../../../support/setup';
 

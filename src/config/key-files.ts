@@ -1,4 +1,5 @@
-// Whatever the coder reads goes to its backend, so the user's other keys must stay out of its reach.
+// Whatever the coder reads goes to its backend, and a snapshot can be pushed, so the user's keys must stay out of both.
+
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import {
@@ -9,10 +10,9 @@ import {
   geminiHome,
   opencodeConfigFiles,
   userHome,
-} from '../../../config/cli-homes';
-import { backupDir, configFile } from '../../../config/paths';
-import type { Config } from '../../../config/schema';
-import type { Environment } from '../../../process/windows';
+} from './cli-homes';
+import { backupDir, configFile, stateDir } from './paths';
+import type { Config } from './schema';
 
 /** The files and folders in which we, the CLIs, the hosts and common tools keep keys, by their real paths. */
 export function keyFiles(config: Config): string[] {
@@ -23,7 +23,13 @@ export function keyFiles(config: Config): string[] {
   return [...paths].filter(existsSync).map((path) => realpathSync.native(path));
 }
 
-function keyPaths(env: Environment): string[] {
+/** The key files, and the folders in which we and the CLIs keep state. None of it is ever a project's work. */
+export function privatePaths(): string[] {
+  const homes = (env: NodeJS.ProcessEnv): string[] => [claudeHome(env), codexHome(env), geminiHome(env)];
+  return [stateDir(), ...[{}, process.env].flatMap((env) => [...homes(env), ...keyPaths(env)])];
+}
+
+function keyPaths(env: NodeJS.ProcessEnv): string[] {
   const within = (folder: string, ...names: string[]): string[] => names.map((name) => join(folder, name));
   return [
     ...within(userHome(env), '.ssh', '.aws/credentials', '.git-credentials', '.netrc'),
@@ -38,18 +44,11 @@ function keyPaths(env: Environment): string[] {
 }
 
 /** A profile can hold whatever `config.toml` can, such as a provider's token. */
-function codexProfiles(env: Environment): string[] {
+function codexProfiles(env: NodeJS.ProcessEnv): string[] {
   try {
     return readdirSync(codexHome(env)).filter((name) => name.endsWith(CODEX_PROFILE_SUFFIX));
   } catch {
     // The coder must work without Codex.
     return [];
   }
-}
-
-/** Keeps the file tools from reading or editing a path. It is a gitignore pattern, with `C:\x` written as `/c/x`. */
-export function denyRule(path: string, platform: NodeJS.Platform = process.platform): string {
-  const slashed =
-    platform === 'win32' ? path.replaceAll('\\', '/').replace(/^(\w):/, (_, drive) => `/${drive.toLowerCase()}`) : path;
-  return `Read(/${slashed.replace(/[\\*?[\]()]/g, '\\$&')})`;
 }

@@ -1,0 +1,88 @@
+// A worker in the user's own tree can move what no snapshot holds. That cannot be stopped, so it is told.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gitLine, runGit } from './git';
+import type { Repo } from './repo';
+
+const MAX_WARNINGS = 5;
+
+export interface GitState {
+  /** The branch that is checked out, if one is. */
+  branch?: string;
+  /** The commit of `HEAD`, and of each branch and tag. */
+  refs: Map<string, string>;
+  stashes: string[];
+  /** A reset to the same commit moves no ref, but it is logged. */
+  resets: number;
+}
+
+export async function readGitState({ git, gitDir }: Repo): Promise<GitState> {
+  const format = '--format=%(objectname) %(refname) %(HEAD)';
+  const rows = (await gitLine(git, ['for-each-ref', format, 'refs/heads', 'refs/tags', 'refs/stash']))
+    .split('\n')
+    .map((line) => line.split(' '));
+  const refs = new Map(rows.flatMap(([id = '', name]) => (name ? [[name, id] as const] : [])));
+  const [headId, branch] = rows.find(([, , mark]) => mark === '*') ?? [];
+  const head =
+    headId ?? (await runGit(git, ['rev-parse', '--quiet', '--verify', 'HEAD'], { codes: [0, 1] })).toString().trim();
+  if (head) refs.set('HEAD', head);
+  const stashes = refs.delete('refs/stash')
+    ? (await gitLine(git, ['rev-list', '--walk-reflogs', 'refs/stash', '--'])).split('\n')
+    : [];
+  const log = join(gitDir, 'logs', 'HEAD');
+  const resets = existsSync(log) ? readFileSync(log, 'latin1').split('\treset: ').length - 1 : 0;
+  return { branch: branch && shortName(branch), refs, stashes, resets };
+}
+
+/** What has moved between two looks, each with the way back. */
+export function describeGitMoves(was: GitState, is: GitState): string[] {
+  const warnings = [...describeHead(was, is), ...describeStashes(was, is), ...describeRefs(was, is)];
+  return warnings.slice(0, MAX_WARNINGS).map((text) => `During the turn, ${text}`);
+}
+
+const shortName = (ref: string): string => ref.replace(/^refs\/(?:heads|tags)\//, '');
+const shortId = (id = ''): string => id.slice(0, 12);
+
+function describeHead(was: GitState, is: GitState): string[] {
+  const [from, to] = [shortId(was.refs.get('HEAD')), shortId(is.refs.get('HEAD'))];
+  if (!from) return to ? [`HEAD moved to a first commit, ${to}. To get back: git update-ref -d HEAD`] : [];
+  if (was.branch !== is.branch) {
+    const back = was.branch ?? `--detach ${from}`;
+    return [
+      `HEAD moved from ${was.branch ?? 'no branch'} (${from}) to ${is.branch ?? 'no branch'} (${to}). To get back: git switch ${back}`,
+    ];
+  }
+  if (from !== to) {
+    return [
+      `HEAD moved from ${from} to ${to}. A commit may hold your own uncommitted work. To get back, with the files as they are: git reset ${from}`,
+    ];
+  }
+  // Making a stash logs a reset too.
+  const wasReset = is.resets > was.resets && is.stashes[0] === was.stashes[0];
+  return wasReset
+    ? [
+        'git reset or git stash ran, so what you had staged may be unstaged. undo brings back any edit that it discarded.',
+      ]
+    : [];
+}
+
+function describeStashes(was: GitState, is: GitState): string[] {
+  const made = is.stashes.filter((id) => !was.stashes.includes(id));
+  const dropped = was.stashes.filter((id) => !is.stashes.includes(id));
+  const restore = dropped.toReversed().map((id) => `git stash store ${shortId(id)}`);
+  return [
+    ...(made.length > 0
+      ? [`a stash was made (${shortId(made[0])}), which may hold your uncommitted work. To get it back: git stash pop`]
+      : []),
+    ...(dropped.length > 0 ? [`${dropped.length} of your stashes went. To get them back: ${restore.join('; ')}`] : []),
+  ];
+}
+
+function describeRefs(was: GitState, is: GitState): string[] {
+  const toldWithHead = ['HEAD', was.branch === is.branch ? `refs/heads/${was.branch}` : ''];
+  return [...was.refs]
+    .filter(([name, id]) => is.refs.get(name) !== id && !toldWithHead.includes(name))
+    .map(
+      ([name, id]) => `${shortName(name)} was moved or deleted. To get it back: git update-ref ${name} ${shortId(id)}`,
+    );
+}
