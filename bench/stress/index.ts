@@ -1,4 +1,4 @@
-// `npm run stress -- [--short] [--seed N] [NAME…]`. Everything runs on this machine, and ends by itself.
+// `npm run stress -- [--short] [--seed N] [--server FILE] [NAME…]`. Everything runs on this machine, and ends by itself.
 import { parseArgs } from 'node:util';
 import { within } from '../../src/base/timers';
 import { seeded } from '../../tests/support/random';
@@ -7,6 +7,7 @@ import { mixedCalls } from './calls';
 import { eightServers } from './contention';
 import { brokenMachine } from './faults';
 import { floods } from './floods';
+import { fiveGuarantees } from './guarantees';
 import { randomKills } from './kills';
 import { pastEachLimit, tenTimesTheInput } from './sizes';
 
@@ -18,21 +19,26 @@ const LOADS = {
   faults: brokenMachine,
   growth: tenTimesTheInput,
   limits: pastEachLimit,
+  guarantees: fiveGuarantees,
 };
-const LIMIT_MS = 1_200_000;
+const LIMIT_MS = 3_600_000;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { short: { type: 'boolean', default: false }, seed: { type: 'string', default: '1' } },
+  options: {
+    short: { type: 'boolean', default: false },
+    seed: { type: 'string', default: '1' },
+    server: { type: 'string' },
+  },
 });
 for (const name of positionals.length > 0 ? positionals : Object.keys(LOADS)) {
   const world = await createWorld();
   try {
     const found = await within(
       LIMIT_MS,
-      LOADS[name](world, { isShort: values.short, random: seeded(Number(values.seed)) }),
+      LOADS[name](world, { isShort: values.short, server: values.server, random: seeded(Number(values.seed)) }),
     );
-    if (!found) throw new Error('It did not end in twenty minutes.');
+    if (!found) throw new Error('It did not end in an hour.');
     console.log(`ok    ${name}: ${found}`);
   } catch (error) {
     console.log(`FAIL  ${name}: ${error.stack}`);

@@ -13,6 +13,8 @@ export const childrenOf = (pid: number) => listProcesses().filter(({ parent }) =
 export interface Load {
   /** A tenth or less of the work, for CI. */
   isShort: boolean;
+  /** Another build's `ccg-mcp.cjs`, for `guarantees` to run against. */
+  server?: string;
   random: { int(below: number): number; pick<T>(items: T[]): T };
 }
 
