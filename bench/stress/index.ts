@@ -1,4 +1,4 @@
-// `npm run stress -- [--short] [--seed N] [--server FILE] [NAME…]`. Everything runs on this machine, and ends by itself.
+// `npm run stress -- [--short] [--seed N] [--server FILE] [--steps N] [NAME…]`. Everything runs on this machine, and ends by itself.
 import { parseArgs } from 'node:util';
 import { within } from '../../src/base/timers';
 import { seeded } from '../../tests/support/random';
@@ -29,6 +29,7 @@ const { values, positionals } = parseArgs({
     short: { type: 'boolean', default: false },
     seed: { type: 'string', default: '1' },
     server: { type: 'string' },
+    steps: { type: 'string' },
   },
 });
 for (const name of positionals.length > 0 ? positionals : Object.keys(LOADS)) {
@@ -36,7 +37,12 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(LOADS)) {
   try {
     const found = await within(
       LIMIT_MS,
-      LOADS[name](world, { isShort: values.short, server: values.server, random: seeded(Number(values.seed)) }),
+      LOADS[name](world, {
+        isShort: values.short,
+        server: values.server,
+        steps: values.steps,
+        random: seeded(Number(values.seed)),
+      }),
     );
     if (!found) throw new Error('It did not end in an hour.');
     console.log(`ok    ${name}: ${found}`);

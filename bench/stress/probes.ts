@@ -15,6 +15,8 @@ export interface Load {
   isShort: boolean;
   /** Another build's `ccg-mcp.cjs`, for `guarantees` to run against. */
   server?: string;
+  /** How many steps `guarantees` takes. */
+  steps?: string;
   random: { int(below: number): number; pick<T>(items: T[]): T };
 }
 

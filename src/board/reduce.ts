@@ -1,4 +1,5 @@
 import type { BoardEvent, EventOf, LoggedEvent } from './events';
+import { applyApproval, applyIntegration, applyRunVerify, reopen } from './reduce-approval';
 import { applyToTask, newTask } from './reduce-task';
 import type { Run, Spending, Subject, Task } from './run';
 import type { RunSpec, TaskSpec } from './spec';
@@ -114,7 +115,6 @@ function applyToRun(run: Run, event: BoardEvent, seq: number, atMs: number): voi
       break;
     case 'message':
       if (event.task === undefined) run.notes.push(event.text);
-      // The lead has reopened work, so what went wrong with the whole no longer stands.
       else if (event.actor === 'lead') reopen(run);
       break;
     case 'verified':
@@ -134,7 +134,7 @@ function applyToRun(run: Run, event: BoardEvent, seq: number, atMs: number): voi
       break;
     case 'renewed':
       Object.assign(run, { caps: event.caps, allowanceFrom: { ...run.spent } });
-      if (!run.approval) run.failure = undefined;
+      if (!run.approval || run.failure?.kind === 'cap') run.failure = undefined;
       if (run.verify?.passed === false) run.verify = undefined;
       break;
     case 'closed':
@@ -160,29 +160,6 @@ function applyToRun(run: Run, event: BoardEvent, seq: number, atMs: number): voi
   }
 }
 
-/** A failure takes the approval back, unless that was given in spite of it. */
-function applyRunVerify(run: Run, { result }: EventOf<'verified'>): void {
-  run.verify = result;
-  if (!run.approval) return;
-  run.hasDrifted = true;
-  if (!result.passed && !run.approval.force) run.approval = undefined;
-}
-
-function applyIntegration(run: Run, { task, base, head, changedFiles }: EventOf<'integrated'>): void {
-  if (head !== run.integration?.head) run.verify = undefined;
-  run.integration = { base, head, changedFiles };
-  if (run.approval) run.approval.rebases++;
-  if (task !== undefined) run.hasDrifted = false;
-}
-
-/** The user may have mended their tree since `verify` failed on it. Their own tree's result is never reused. */
-function applyApproval(run: Run, { force, tree }: EventOf<'approved'>): void {
-  run.approval = { force, tree, rebases: 0 };
-  run.failure = undefined;
-  const hasFailed = run.verify?.passed === false;
-  if (hasFailed ? !force : !run.spec.isolated) run.verify = undefined;
-}
-
 /** A task that keeps its id keeps its session and its work. */
 function replan(run: Run, { tasks, dropped }: EventOf<'tasks_planned'>, seq: number): void {
   for (const id of dropped) {
@@ -195,12 +172,6 @@ function replan(run: Run, { tasks, dropped }: EventOf<'tasks_planned'>, seq: num
     else run.tasks.set(spec.id, newTask(spec, seq));
   }
   reopen(run);
-}
-
-function reopen(run: Run): void {
-  run.failure = undefined;
-  run.approval = undefined;
-  if (!run.spec.isolated) run.verify = undefined;
 }
 
 function respecify(task: Task, spec: TaskSpec): void {

@@ -58,7 +58,7 @@ export async function folderOfTask(context: StepContext, task: Task): Promise<Ta
   const path = join(worktreesDir(run.id), slugOf(id));
   const folder = new TaskFolder(await requireRepo(run.spec.cwd), path);
   const head = run.integration?.head ?? '';
-  const isThere = existsSync(path);
+  const isThere = folder.exists();
   let span = task.span ?? emptySpan(head);
   if (task.folder.path && isThere) {
     await folder.open(span.after);
@@ -110,9 +110,7 @@ export async function prepareFolder(context: StepContext, folder: TaskFolder, tr
       });
     }
   }
-  const state = await folder.look();
-  folder.disown(state.leftovers);
-  return state;
+  return folder.finish();
 }
 
 export const conflictFailure = (paths: BytePath[], against: string): Failure => ({

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { removeLeftoversSince } from '../agents/one-shot/leftovers';
 import type { BoardEvent } from '../board/events';
 import type { Run, Task } from '../board/run';
@@ -69,8 +68,9 @@ async function measureAftermath(run: Run, task: Task, isTimely: boolean): Promis
 
 async function measureFolder(run: Run, task: Task, path: string, wasWriting: boolean): Promise<BoardEvent[]> {
   const wasVerifying = task.step?.kind === 'verify' && Date.now() - lastPulseMs(run.id) < JUST_DIED_MS;
-  if (!existsSync(path) || !(wasWriting || wasVerifying)) return [];
+  if (!wasWriting && !wasVerifying) return [];
   const folder = new TaskFolder(await requireRepo(run.spec.cwd), path);
+  if (!folder.exists()) return [];
   await folder.open(spanOf(task).after);
   removeLeftoversSince(cwdIn(path, run), task.step?.startedAtMs ?? 0);
   const state = await folder.look();

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadConfig } from '../agents/config';
+import { defaultConfig, loadConfig } from '../agents/config';
 import { withTimeLimit } from '../base/timers';
 import type { BoardEvent, Step } from '../board/events';
 import type { Run } from '../board/run';
@@ -112,7 +112,8 @@ export class Supervisor {
     const { call, live } = this;
     const run = this.journal.update((current) => current);
     const task = run.tasks.get(id ?? '');
-    const loaded = call ?? loadConfig();
+    // A landing reads no setting, and once begun it must end, even if the config has been broken since.
+    const loaded = call ?? (step === 'land' ? { config: defaultConfig() } : loadConfig());
     if ('error' in loaded) return { failure: { kind: 'config_error', message: loaded.error } };
 
     const redact = createRedactor(loaded.config);

@@ -13,13 +13,9 @@ import { refPrefixOf, worktreesDir } from './places';
 
 /** For a folder whose snapshot has just been merged. */
 export async function releaseMerged(task: Task, folder: TaskFolder, state: FolderState): Promise<BoardEvent> {
-  const isRemoved =
-    state.leftovers.length === 0 &&
-    (await folder.remove().then(
-      () => true,
-      () => false,
-    ));
-  return { type: 'worktree', actor: 'system', task: task.spec.id, keptAt: isRemoved ? undefined : folder.path };
+  // Windows does not let go of a folder that a program has open.
+  const keptAt = state.leftovers.length > 0 ? folder.path : await folder.remove().catch(() => folder.path);
+  return { type: 'worktree', actor: 'system', task: task.spec.id, keptAt };
 }
 
 /** For one that will not be merged. Its work stays at a ref of this name or, where git cannot hold it all, where it is. */
@@ -30,7 +26,7 @@ export async function releaseUnmerged(run: Run, task: Task, name: string): Promi
     const folder = new TaskFolder(await requireRepo(run.spec.cwd), path);
     const span = task.span ?? emptySpan(run.integration?.head ?? '');
     let state: FolderState = { tree: span.after, leftovers: [] };
-    if (existsSync(path)) {
+    if (folder.exists()) {
       await folder.open(span.after);
       state = await folder.look();
     }
@@ -41,8 +37,8 @@ export async function releaseUnmerged(run: Run, task: Task, name: string): Promi
       ];
 
     const keptAt = state.tree === span.before ? undefined : await keepTree(folder.repo, run, task, state.tree, name);
-    await folder.remove();
-    return [{ ...released, keptAt }];
+    const remains = await folder.remove();
+    return [{ ...released, keptAt: keptAt ?? remains }];
   } catch {
     return [{ ...released, keptAt: path }];
   }
@@ -70,6 +66,6 @@ export async function tidy(journal: Journal): Promise<void> {
   // They only take room, so one that cannot be removed is no fault.
   for (const folder of folders.filter(({ path }) => kept.has(path))) await folder.removeCaches().catch(() => {});
   // No agent has worked in the others: a crash left them half made, or they served the combined `verify`.
-  for (const folder of folders.filter(({ path }) => !kept.has(path))) await folder.remove();
+  for (const folder of folders.filter(({ path }) => !kept.has(path))) await folder.remove().catch(() => {});
   if (readdirSync(parent).length === 0) rmdirSync(parent);
 }

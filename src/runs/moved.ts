@@ -13,7 +13,8 @@ const MARK_FILE = 'folder';
 /** A folder keeps this through a rename. A copy, or a new folder at the same path, has another. */
 function identityOf(folder: string): string {
   const { dev, ino, birthtimeMs } = statSync(folder);
-  return `${dev} ${ino} ${birthtimeMs}`;
+  // Numbers are used again, so without a time of birth they prove nothing.
+  return `${dev} ${ino} ${birthtimeMs || folder}`;
 }
 
 const readIfThere = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');

@@ -1,10 +1,12 @@
 import type { Edit } from '../board/evidence';
 import { editsOf, type Run } from '../board/run';
 import { MAIN_TASK } from '../board/spec';
+import { lastPulseMs } from '../store/pulse';
 import { selectRunsAround } from '../store/queries';
 import type { BytePath } from '../workspace/git';
 import { emptySpan, pathsChangedIn } from '../workspace/meter';
 import type { Workspace } from '../workspace/snapshot';
+import { liveOwner } from './ownership';
 import { loadRun, type Project, unlessNewer } from './project';
 
 /** The paths that undo must leave, each with the reason: what is not known to be this run's own, or has no copy. */
@@ -23,9 +25,11 @@ export async function findSpared(project: Project, run: Run, workspace: Workspac
 
 /** The paths of an edit that another run also changed, having had a tool running while the edit was measured. */
 async function findContested(project: Project, run: Run, edit: Edit, workspace: Workspace): Promise<BytePath[]> {
+  // A landing knows its own files.
+  if (run.spec.isolated) return [];
   const rows = selectRunsAround(project.db, edit.fromMs, edit.toMs).filter(({ id }) => id !== run.id);
   const others = rows.flatMap(({ id }) => unlessNewer(() => loadRun(project, id)) ?? []);
-  const theirs = (await Promise.all(others.map((other) => writesOf(other, workspace)))).flat();
+  const theirs = (await Promise.all(others.map((other) => writesOf(project, other, workspace)))).flat();
   const rivals = theirs.filter(({ busy }) => busy.some(([fromMs, toMs]) => fromMs <= edit.toMs && toMs >= edit.fromMs));
   if (rivals.length === 0) return [];
   const changedByRivals = new Set(
@@ -35,10 +39,11 @@ async function findContested(project: Project, run: Run, edit: Edit, workspace: 
 }
 
 /** Of a turn that has not been measured yet, anything since its start may be the doing. */
-async function writesOf(run: Run, { snapshot }: Workspace): Promise<Pick<Edit, 'span' | 'busy'>[]> {
+async function writesOf(project: Project, run: Run, { snapshot }: Workspace): Promise<Pick<Edit, 'span' | 'busy'>[]> {
   const finished = [...editsOf(run), ...run.undos.flatMap(({ edit }) => edit ?? [])];
   const task = run.spec.isolated ? undefined : run.tasks.get(MAIN_TASK);
   if (task?.step?.kind !== 'work' || !task.span) return finished;
   const span = { ...emptySpan(task.span.after), after: (await snapshot()).tree };
-  return [...finished, { span, busy: [[task.step.startedAtMs, Date.now()]] }];
+  const toMs = liveOwner(project, run.id) ? Date.now() : lastPulseMs(run.id);
+  return [...finished, { span, busy: [[task.step.startedAtMs, toMs]] }];
 }

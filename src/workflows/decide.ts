@@ -6,6 +6,7 @@ import { hasPassed, isActive, type Run, type Task, tasksOf } from '../board/run'
 import type { Caps } from '../board/spec';
 import { nextActions } from '.';
 import { isOpening, type Opening } from './action';
+import { droppedButMerged } from './execute';
 
 export interface Decision {
   action: LeadAction;
@@ -69,6 +70,7 @@ function isOverruling(run: Run, { force, task: named }: Decision): boolean {
   const isReady =
     tasks.length > 0 &&
     tasks.every(hasPassed) &&
+    droppedButMerged(run).length === 0 &&
     openings(run).some(({ type, task }) => type === 'await_lead' && task === undefined);
   const namesFailedTask = !run.spec.isolated && named !== undefined && run.verify?.passed === false;
   return isReady && (force === true || namesFailedTask);

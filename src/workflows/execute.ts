@@ -30,7 +30,8 @@ const VERIFY_ALL: Action = { type: 'step', step: 'verify_all' };
 
 export const accept = (): Action => commit({ type: 'closed', actor: 'lead', status: 'accepted' });
 
-function choicesOnceAllPassed({ verify, hasDrifted, spec }: Run): LeadAction[] {
+function choicesOnceAllPassed({ verify, hasDrifted, spec, failure }: Run): LeadAction[] {
+  if (failure?.kind === 'cap') return ['resume'];
   if (verify?.passed !== false || !spec.isolated) return ['approve'];
   // Where it was the user's own edits that failed it, they may take those back and approve again.
   return hasDrifted ? ['plan', 'resume', 'approve'] : ['plan', 'resume'];

@@ -2,7 +2,8 @@ import { accessSync, chmodSync, constants, readdirSync } from 'node:fs';
 import { type BytePath, type Git, GitError, joinNul, onDisk, runGit, showPath, showPaths, withIndex } from './git';
 import { withTempPath } from './repo';
 import { foldersOf, lstat, parentOf } from './scan';
-import { diffTrees, pathsOf, type TreeChange } from './trees';
+import { foldCase, spellingOnDisk } from './spelling';
+import { diffTrees, pathsOf, setInTree, type TreeChange } from './trees';
 
 /** The files as they are now. Those in `leftOut` may differ from the tree, so they must not be written. */
 interface Current {
@@ -24,21 +25,38 @@ export async function writeTree(
   checkWritable(git.cwd, changes);
   checkDeletable(git.cwd, changes);
   await beforeWriting?.();
-  await writeChanges(git, current.tree, wanted, changes);
+  const added = new Set(pathsOf(changes.filter(({ status }) => status === 'added')).map(foldCase));
+  const oldSpellings = changes.filter(({ path, status }) => status === 'deleted' && added.has(foldCase(path)));
+  if (oldSpellings.length === 0) await writeChanges(git, current.tree, wanted, changes);
+  else await writeRespelt(git, current.tree, wanted, oldSpellings);
   return { conflicts };
+}
+
+/** Where the file system ignores case, git takes a file's old spelling for an obstacle to its new one. So that goes first. */
+async function writeRespelt(git: Git, current: string, wanted: string, oldSpellings: TreeChange[]): Promise<void> {
+  const write = async (from: string, to: string): Promise<void> =>
+    writeChanges(git, from, to, await diffTrees(git, from, to));
+  const between = await setInTree(git, current, oldSpellings);
+  await write(current, between);
+  try {
+    await write(between, wanted);
+  } catch (error) {
+    await write(between, current);
+    throw error;
+  }
 }
 
 /** Ignored files that stand where a new file goes. Git would overwrite them, and no snapshot has them. */
 function findObstacles(git: Git, changes: TreeChange[]): BytePath[] {
   const leaving = new Set(pathsOf(changes.filter(({ status }) => status === 'deleted')));
   // Where the file system ignores case, a file that is leaving answers to its new spelling too.
-  const leavingFiles = new Map([...leaving].map((path) => [showPath(path).toLowerCase(), lstat(git.cwd, path)?.ino]));
+  const spell = spellingOnDisk(git.cwd);
   const isInTheWay = (path: BytePath): boolean => {
     const stats = lstat(git.cwd, path);
     if (!stats) return false;
     if (stats.isDirectory())
       return readdirSync(onDisk(git.cwd, path), 'latin1').some((name) => isInTheWay(`${path}/${name}`));
-    return !leaving.has(path) && leavingFiles.get(showPath(path).toLowerCase()) !== stats.ino;
+    return !leaving.has(spell(path));
   };
   const isBlocked = (path: BytePath): boolean =>
     isInTheWay(foldersOf(path).find((folder) => !lstat(git.cwd, folder)?.isDirectory()) ?? path);

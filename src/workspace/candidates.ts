@@ -1,9 +1,9 @@
 // Which paths a snapshot must look at.
 
 import { type Bounds, isPrivatePath } from './bounds';
-import { type BytePath, type Git, gitLine, joinNul, runGit, showPath, splitNul, withIndex } from './git';
+import { type BytePath, type Git, gitLine, joinNul, runGit, splitNul, withIndex } from './git';
 import type { Repo } from './repo';
-import { removeFromIndex } from './scan';
+import { foldCase } from './spelling';
 import { SUBMODULE_MODE } from './trees';
 
 /** Paths whose stat data differ from the index, and those that it lacks. A nested repository ends in a slash. */
@@ -45,19 +45,16 @@ async function listUntracked(git: Git, { untracked }: Bounds): Promise<BytePath[
   return splitNul(await runGit(git, ['ls-files', '--others', '--exclude-standard', '-z', '--', ...untracked]));
 }
 
-/** Where the file system ignores case, git misses a rename that changes only that. This drops the old spellings. */
+/** Where the file system ignores case, git misses a rename that changes only that. These are its old and new spellings. */
 async function findRespelt({ git, bounds }: Repo, index: string): Promise<BytePath[]> {
   const exact = withIndex({ ...git, flags: [...(git.flags ?? []), '-c', 'core.ignoreCase=false'] }, index);
   const untracked = await listUntracked(exact, bounds);
   if (untracked.length === 0) return [];
-  const folded = (path: BytePath): string => showPath(path).toLowerCase();
-  const indexed = new Map(splitNul(await runGit(exact, ['ls-files', '-z'])).map((path) => [folded(path), path]));
-  const respelt = untracked.filter((path) => indexed.has(folded(path)));
-  await removeFromIndex(
-    exact,
-    respelt.flatMap((path) => indexed.get(folded(path)) ?? []),
-  );
-  return respelt;
+  const indexed = new Map(splitNul(await runGit(exact, ['ls-files', '-z'])).map((path) => [foldCase(path), path]));
+  return untracked.flatMap((path) => {
+    const old = indexed.get(foldCase(path));
+    return old === undefined ? [] : [old, path];
+  });
 }
 
 export interface IndexEntry {

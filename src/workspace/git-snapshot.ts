@@ -19,7 +19,7 @@ export function gitSnapshot(repo: Repo): Promise<GitSnapshot> {
     const candidates = await listCandidates(repo, repo.git, index);
     const nested = candidates.filter((path) => path.endsWith('/'));
     const files = candidates.filter((path) => !path.endsWith('/'));
-    const { tree, skipped } = await scanPaths(repo.git, index, files);
+    const { tree, skipped } = await scanPaths(repo, index, files);
     return { tree, leftOut: [...nested, ...Object.keys(skipped)] };
   });
 }
@@ -45,7 +45,7 @@ export function wholeSnapshot(repo: Repo): Promise<GitSnapshot> {
     // Our ignore rules must not hide what they track.
     const tracked = await Promise.all([...submodules, ...nested].map((folder) => trackedIn(repo, folder)));
     const wanted = [...paths, ...tracked.flat()].filter((path) => !isPrivatePath(repo.bounds, path));
-    const { tree, skipped } = await scanPaths(repo.git, index, wanted);
+    const { tree, skipped } = await scanPaths(repo, index, wanted);
     return { tree, leftOut: Object.keys(skipped) };
   });
 }

@@ -1,5 +1,7 @@
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { type BytePath, type Git, GitError, gitLine, joinNul, onDisk, runGit, withIndex } from './git';
+import type { Repo } from './repo';
+import { spellingOnDisk } from './spelling';
 
 const MAX_FILE_BYTES = 100 * 1024 * 1024;
 const MAX_SCAN_BYTES = 4 * 1024 ** 3;
@@ -14,15 +16,21 @@ export interface Scan {
 }
 
 /** Brings these paths of a private index up to date, and writes its tree. `add -A` would stop at one odd file. */
-export async function scanPaths(git: Git, index: string, paths: BytePath[]): Promise<Scan> {
+export async function scanPaths(
+  { git, ignoresCase }: Pick<Repo, 'git' | 'ignoresCase'>,
+  index: string,
+  paths: BytePath[],
+): Promise<Scan> {
   if (paths.length > MAX_SCAN_FILES) throw new GitError(`more than ${MAX_SCAN_FILES} files are not ignored`);
   const looked: Scan['looked'] = new Map();
   const skipped: Scan['skipped'] = Object.create(null);
   const [present, absent]: [BytePath[], BytePath[]] = [[], []];
   const isRealFolder = folderCheck(git.cwd);
+  const spell = spellingOnDisk(git.cwd);
   let bytes = 0;
   for (const path of new Set(paths)) {
-    const stats = isRealFolder(parentOf(path)) ? statFile(git.cwd, path) : undefined;
+    const found = isRealFolder(parentOf(path)) ? statFile(git.cwd, path) : undefined;
+    const stats = found && ignoresCase && spell(path) !== path ? undefined : found;
     looked.set(path, stats);
     if (!stats && isClosed(git.cwd, path)) skipped[path] = 'closed';
     else if (!stats) absent.push(path);

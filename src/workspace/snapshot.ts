@@ -84,7 +84,7 @@ async function update(
   }
 
   const wanted = [...paths, ...include].filter((path) => !isPrivatePath(repo.bounds, path));
-  const { tree, looked, skipped } = await scanPaths(raw, index, wanted);
+  const { tree, looked, skipped } = await scanPaths({ ...repo, git: raw }, index, wanted);
   const modes = new Map(memory.modes);
   const recheck: BytePath[] = [];
   for (const [path, stats] of looked) {

@@ -137,3 +137,18 @@ test("a copy of a project does not take the original's runs", async () => {
   await world.run('cp', ['-a', world.project, cd]);
   expect([(await call('team_status', { cd })).runs.length, (await call('team_status')).runs.length]).toEqual([0, 1]);
 });
+
+test('a call that died with its guardian long ago does not stand in the way of later undos', async () => {
+  const { world, direct, pid } = await newWork();
+  const stall = held();
+  world.scripts.codex = inOrder(stall.script);
+  direct('true').catch(() => {});
+  await stall.reached;
+  const doomed = [...processesWith(`recover ${world.project}`), { pid }, ...processesWith(`--cd ${world.project}`)];
+  for (const victim of doomed) process.kill(victim.pid, 'SIGKILL');
+
+  obeyOrders(world);
+  const { call } = await world.connect();
+  const { run } = await call('codex', { PROMPT: order('touch x.txt'), sandbox: 'workspace-write' });
+  expect([(await call('team_act', { run, action: 'undo' })).undone, world.exists('x.txt')]).toEqual([true, false]);
+});

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { v4 as uuid } from 'uuid';
@@ -32,6 +32,7 @@ export class TaskFolder {
   private readonly sideDir: string;
   private readonly indexFile: string;
   private readonly notesFile: string;
+  private readonly unfinishedMark: string;
 
   constructor(
     readonly repo: Repo,
@@ -40,12 +41,15 @@ export class TaskFolder {
     this.sideDir = `${path}.ccg`;
     this.indexFile = join(this.sideDir, 'index');
     this.notesFile = join(this.sideDir, 'notes.json');
+    this.unfinishedMark = join(this.sideDir, 'unfinished');
   }
 
   /** Checks a commit out, with the ignored files that `.worktreeinclude` lists. Whatever was at the path goes. */
   async create(commit: string): Promise<void> {
     await this.remove();
-    mkdirSync(this.path, { recursive: true, mode: 0o700 });
+    mkdirSync(this.sideDir, { recursive: true, mode: 0o700 });
+    writeFileSync(this.unfinishedMark, '');
+    mkdirSync(this.path, { mode: 0o700 });
     await makePrivateGit(this.repo, this.path, commit);
     await this.startIndex(['--reset', '-u', commit]);
     copyIndex(this.indexFile, join(this.path, '.git', 'index'));
@@ -66,7 +70,20 @@ export class TaskFolder {
     }
   }
 
-  /** Takes up a folder that is there. `tree` is its last snapshot, for one that has no index of ours. */
+  /** Ends its making. Nothing that it holds by now is work. */
+  async finish(): Promise<FolderState> {
+    const state = await this.look();
+    this.disown(state.leftovers);
+    rmSync(this.unfinishedMark);
+    return state;
+  }
+
+  /** One that a crash left half made does not count, or the files that it lacks would look deleted. */
+  exists(): boolean {
+    return existsSync(this.path) && !existsSync(this.unfinishedMark);
+  }
+
+  /** Takes up a folder that exists. `tree` is its last snapshot, for one that has no index of ours. */
   async open(tree: string): Promise<void> {
     if (!existsSync(this.notesFile)) await this.startIndex([tree]);
     lendObjects(this.repo, this.path);
@@ -80,7 +97,7 @@ export class TaskFolder {
     try {
       copyIndex(this.indexFile, draft);
       const { paths, nested } = await listCandidatesInNested(view, view.git, draft);
-      const { tree, skipped } = await scanPaths(view.git, draft, [...paths, ...include]);
+      const { tree, skipped } = await scanPaths(view, draft, [...paths, ...include]);
       notes.hidden.push(...nested.map((path) => ({ path: `${path}/.git`, kind: 'history' as const })));
       if (nested.length > 0) writeNotes(this.notesFile, notes);
       renameSync(draft, this.indexFile);
@@ -142,11 +159,18 @@ export class TaskFolder {
     }
   }
 
-  async remove(): Promise<void> {
+  /** Returns where the rest is, if a folder in it is closed to us. No snapshot has seen what that holds. */
+  async remove(): Promise<string | undefined> {
     const wasWorktree = lstat(this.path, '.git')?.isFile() !== false;
-    await rm(this.path, { recursive: true, force: true, maxRetries: 2 });
-    await rm(this.sideDir, { recursive: true, force: true });
+    // In one stroke, for the same reason that a half-made one does not exist.
+    const doomed = `${this.path}.${uuid().slice(0, 8)}`;
+    if (existsSync(this.path)) renameSync(this.path, doomed);
     if (wasWorktree) forgetWorktree(this.repo, this.path);
+    await rm(this.sideDir, { recursive: true, force: true });
+    return rm(doomed, { recursive: true, force: true, maxRetries: 2 }).then(
+      () => undefined,
+      () => doomed,
+    );
   }
 
   private view(): Repo {

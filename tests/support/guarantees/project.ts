@@ -5,9 +5,12 @@ import { join } from 'node:path';
 import { addSubmodule } from '../submodule';
 import { createWorld, SERVER } from '../world';
 
-/** A shell script stands in for Codex, since ten thousand steps on the real one would take hours. */
+/**
+ * A shell script stands in for Codex, since ten thousand steps on the real one would take hours. It obeys the last order
+ * in its prompt, but for those in the list of past decisions.
+ */
 const WORKER = `#!/bin/sh
-order=$(grep -o 'ORDER-[A-Za-z0-9+/=]*' | tail -1 | cut -c7- | base64 -d)
+order=$(grep -v '^- ' | grep -o 'ORDER-[A-Za-z0-9+/=]*' | tail -1 | cut -c7- | base64 -d)
 status=done
 echo '{"type":"thread.started","thread_id":"11111111-2222-4333-8444-555555555555"}'
 echo '{"type":"item.started","item":{"id":"1","type":"command_execution","command":"sh"}}'

@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inOrder, verdict } from '../../support/scripts';
+import { eventually, uniqueSleep } from '../../support/setup';
 import { addSubmodule } from '../../support/submodule';
 import { asking, newWork, order } from '../../support/work';
 
@@ -177,4 +178,21 @@ test("the user's filters apply in a task's folder", async () => {
   const { run } = await parallel('cat x.key >> a.txt; git status --short >> a.txt; echo more >> x.key');
   await act(run, 'approve');
   expect([world.read('a.txt'), world.read('x.key')]).toEqual(['one\nplain\n M a.txt\n', 'plain\nmore\n']);
+});
+
+test('a lost folder is made again, and a crash half-way through that turns nothing into work', async () => {
+  const { world, parallel, act, status, supervisors } = await newWork();
+  const { run, tasks } = await parallel(asking('touch x.txt'));
+  rmSync(tasks[0].worktree, { recursive: true });
+  const waiting = uniqueSleep();
+  world.configure({ team: { worktree_setup: `rm a.txt; touch half-made; ${waiting.command}` } });
+  await act(run, 'answer', { text: order('true'), wait_s: 0 });
+  await waiting.started();
+  process.kill(supervisors()[0].pid, 'SIGKILL');
+  await eventually(() => expect(waiting.running()).toEqual([]));
+
+  world.configure();
+  while ((await status(run)).next.includes('resume')) await act(run, 'resume');
+  await act(run, 'approve');
+  expect(world.git('status', '--short')).toBe('?? x.txt\n');
 });
