@@ -1,7 +1,6 @@
 // The words that users choose from. They stand apart from the schemas, so that the page need not bundle zod.
 export const TEAM_MODES = ['serial', 'parallel', 'arena', 'max'] as const;
 export const RUN_MODES = ['direct', ...TEAM_MODES] as const;
-export type TeamMode = (typeof TEAM_MODES)[number];
 
 export const INTENTS = ['implement', 'fix', 'refactor', 'test', 'research'] as const;
 

@@ -73,17 +73,26 @@ function toDefaults(request: StartRequest, config: Config, cwd: string): RunSpec
   };
 }
 
-/** Codex stands in where the user has no coder. One that they have half set up is a fault, not a choice. */
+/** Codex stands in where the user has no coder. One that has a token and cannot work is a fault, not a choice. */
 function defaultWorker(config: Config): string {
   const backend = resolveBackend(config);
   if (!('error' in backend)) return 'coder';
-  const isMeant = config.coder.api_token !== undefined || config.coder.base_url || process.env.CODER_API_TOKEN;
-  if (!isMeant) return 'codex';
+  if (!config.coder.api_token && !process.env.CODER_API_TOKEN?.trim()) return 'codex';
   throw new FailureError({
     kind: 'config_error',
     message: backend.error,
     suggestion: 'Mend the coder, or name another worker.',
   });
+}
+
+/** For a coder that the user has begun to set up, whose token may be missing only from this environment. */
+export function standInWarnings({ worker, mode }: StartRequest, config: Config): string[] {
+  const { api_token, base_url, model } = config.coder;
+  const isBegun = [api_token, base_url, model].some((setting) => setting !== undefined);
+  const isDefault = !worker && !config.team.worker && mode !== 'arena';
+  return isBegun && isDefault && defaultWorker(config) === 'codex'
+    ? ['The coder has no api_token, so Codex is the worker.']
+    : [];
 }
 
 function toRoles(given: StartRequest['roles'], lang: Language): RunSpec['roles'] {

@@ -15,7 +15,7 @@ import { configForLead } from './lead';
 import { ensureSupervisor } from './ownership';
 import { newRunId, openProject, type Project } from './project';
 import type { StartRequest } from './requests';
-import { toRunSpec } from './spec';
+import { standInWarnings, toRunSpec } from './spec';
 import { storable } from './storable';
 import { checkTasks } from './task-check';
 
@@ -31,6 +31,7 @@ export async function startRun(request: StartRequest): Promise<{ project: Projec
   const { config, warnings } = configForLead();
   const { run, events } = draftRun(request, config);
   await checkRun(run, config);
+  warnings.push(...standInWarnings(request, config));
   const project = openProject(run.spec.cwd);
   project.log.transaction(() => {
     ensureSupervisor(project, project.log.start(run.id, run.spec, [...events, ...warningEvents(warnings)]));

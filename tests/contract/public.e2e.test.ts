@@ -64,7 +64,7 @@ test.each([
   ...['implement', 'fix', 'refactor', 'test', 'research'].map((intent) => [intent, RUN_FLAGS]),
   ['status', '--json --wait --output'],
   ['inbox', '--json'],
-  ['act', '--json --task --plan --revision --no-wait answer plan approve revise note resume cancel undo'],
+  ['act', '--json --task --plan --revision --force --no-wait answer plan approve revise note resume cancel undo'],
   ['history', '--json --last --from --search'],
   ['stats', '--json --all'],
   ['prune', '--json --days --all --dry-run'],

@@ -49,6 +49,25 @@ test('a coder that is half set up is an error, not a reason for Codex to work', 
   });
 });
 
+test('where it has no token, a warning says that Codex works', async () => {
+  const { world, start } = await newWork();
+  world.write(join(world.state, 'config.toml'), '[coder]\nmodel = "glm-4.7"\n');
+  expect((await start()).warnings).toEqual([expect.stringMatching(/coder has no api_token/)]);
+});
+
+test('no warning is dropped in silence', async () => {
+  const { world, direct } = await newWork();
+  const names = Array.from({ length: 4 }, (_, n) => `${'long-name-'.repeat(20)}${n}`);
+  for (const name of names) world.git('branch', name);
+  const reply = await direct(`git branch -D ${names.join(' ')}`, {
+    sandbox: 'danger-full-access',
+    verify: 'false',
+    max_fix_rounds: 0,
+  });
+  expect(reply.warnings[0]).toMatch(/warnings shows \d of 4; see evidence_file/);
+  expect(JSON.parse(world.read(reply.evidence_file)).warnings).toHaveLength(4);
+});
+
 test('a sleep is neither idle time nor work', async () => {
   const { world, serial, status, supervisors } = await newWork();
   world.configure({ team: { timeout: 8, max_minutes: 0.15 } });

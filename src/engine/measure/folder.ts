@@ -7,10 +7,11 @@ import type { Folder, Run, Task } from '../../board/run';
 import { writes } from '../../board/spec';
 import { projectRoot } from '../../config/project';
 import { garbledWarnings } from '../../workspace/encoding';
-import type { BytePath } from '../../workspace/git';
+import type { BytePath, Git } from '../../workspace/git';
 import type { FolderState, TaskFolder } from '../../workspace/isolated/folder';
 import { describeLeftovers, type Leftover } from '../../workspace/isolated/leftovers';
-import { rebaseSpan, relativePath, spanChanges } from '../../workspace/meter';
+import { pathsChangedIn, relativePath, spanChanges } from '../../workspace/meter';
+import { replayChanges } from '../../workspace/replay';
 import { pin } from '../../workspace/repo';
 import { diffTrees, setInTree } from '../../workspace/trees';
 import { refPrefixOf, spanOf } from '../places';
@@ -75,8 +76,20 @@ export async function asOurs(run: Run, task: Task, folder: TaskFolder, earlier: 
     signatures.has(path) &&
     (signatures.get(path) === signature || under.kind !== 'ignored' || claimed.has(shownPath(run, path)));
   folder.disown(state.leftovers.filter((leftover) => !isWork(leftover)));
-  const span = await rebaseSpan(folder.repo.git, spanOf(task), state.tree);
+  const span = await withoutOutput(folder.repo.git, spanOf(task), state.tree);
   return measurementOf(run, task, folder, span, { ...state, leftovers: state.leftovers.filter(isWork) });
+}
+
+/** A change to a file that the task has changed stays with it: a formatter's, or the user's, made while `verify` ran. */
+async function withoutOutput(git: Git, span: Span, now: string): Promise<Span> {
+  const changes = await diffTrees(git, span.after, now);
+  const own = new Set(changes.length > 0 ? await pathsChangedIn(git, span) : []);
+  const { tree: before } = await replayChanges(
+    git,
+    span.before,
+    changes.filter(({ path }) => !own.has(path)),
+  );
+  return { ...span, before, after: now };
 }
 
 export async function measurementOf(

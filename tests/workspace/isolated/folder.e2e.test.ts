@@ -196,3 +196,10 @@ test('a lost folder is made again, and a crash half-way through that turns nothi
   await act(run, 'approve');
   expect(world.git('status', '--short')).toBe('?? x.txt\n');
 });
+
+test("a verify that formats the task's files does not make them conflict, and leaves the others alone", async () => {
+  const { world, parallel, act } = await newWork({ 'a.txt': 'one\ntwo\n', 'b.txt': 'one\n' });
+  const { run } = await parallel('sed -i s/two/2/ a.txt', { verify: 'sed -i s/one/ONE/ a.txt b.txt' });
+  await act(run, 'approve');
+  expect([world.read('a.txt'), world.read('b.txt')]).toEqual(['ONE\n2\n', 'one\n']);
+});
