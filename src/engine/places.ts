@@ -1,9 +1,10 @@
 // Where a task works: in the user's own tree, or in a worktree of its own.
 
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { hostFreeEnvironment } from '../agents/environment';
+import { resolveFolder } from '../agents/paths';
 import { type Failure, FailureError } from '../base/failure';
 import type { Span } from '../board/evidence';
 import type { Run, Task } from '../board/run';
@@ -43,8 +44,12 @@ export function cwdIn(worktree: string, { spec: { cwd } }: Run): string {
 /** Where a task's steps run. Without `folder`, that is the user's own tree. */
 export async function placeOf(context: StepContext, task: Task): Promise<{ cwd: string; folder?: TaskFolder }> {
   const { run } = context;
-  if (!existsSync(run.spec.cwd))
-    throw new FailureError(`${run.spec.cwd} no longer exists. If it has moved, resume from there.`);
+  const found = resolveFolder(run.spec.cwd);
+  if (typeof found !== 'string') {
+    throw new FailureError(
+      context.call ? found : `${run.spec.cwd} no longer exists. If it has moved, resume from there.`,
+    );
+  }
   if (!run.spec.isolated || task.spec.kind !== 'work') return { cwd: run.spec.cwd };
   const folder = await folderOfTask(context, task);
   return { cwd: cwdIn(folder.path, run), folder };

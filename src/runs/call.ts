@@ -76,7 +76,13 @@ export async function runCall(request: CallRequest, caller: Caller): Promise<Cal
     return gate.run({ key: turn.request.sessionId, limit: config.limits.max_concurrent, signal, onWait }, () =>
       new Supervisor(journal, call).supervise(),
     );
-  }).finally(() => transcript.close());
+  })
+    .catch((error: unknown) => {
+      // Otherwise it would show as running for as long as this server lives.
+      journal.release();
+      throw error;
+    })
+    .finally(() => transcript.close());
 
   const result = resultOf(journal, turns);
   return { ...result, warnings: [...warnings, ...result.warnings], transcriptFile: transcript.path };

@@ -63,7 +63,8 @@ export class Database {
     try {
       const result = work();
       this.exec('COMMIT');
-      if (this.walBytes() > MAX_WAL_BYTES) this.checkpoint();
+      // The first commit checkpoints too, so that a process's descriptors do not grow later.
+      if (!this.checkpointer || this.walBytes() > MAX_WAL_BYTES) this.checkpoint();
       return result;
     } finally {
       if (this.driver.inTransaction) this.exec('ROLLBACK');

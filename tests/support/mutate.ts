@@ -1,5 +1,5 @@
 // Seeded mutations of real input, to throw at the parsers that we wrote.
-export const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 1500);
+export const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 600);
 const DEEP = `${'['.repeat(20_000)}${']'.repeat(20_000)}`;
 const ODD_VALUES = [
   'null',

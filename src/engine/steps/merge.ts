@@ -1,10 +1,11 @@
 import type { BoardEvent } from '../../board/events';
+import type { Span } from '../../board/evidence';
 import type { Run, Task } from '../../board/run';
 import { isUnder } from '../../workspace/bounds';
 import { type Git, runGit, showPath, showPaths, splitNul } from '../../workspace/git';
 import type { FolderState, TaskFolder } from '../../workspace/isolated/folder';
 import { pathsChangedIn } from '../../workspace/meter';
-import { diffTrees, type Merge, mergeTrees, setInTree } from '../../workspace/trees';
+import { diffTrees, listTree, type Merge, mergeTrees, setInTree } from '../../workspace/trees';
 import { integrate } from '../integration';
 import { absorbEdits, measurementOf } from '../measure/folder';
 import { conflictFailure, folderOfTask, spanOf } from '../places';
@@ -24,11 +25,24 @@ export const merge: TaskStep = async (context, task) => {
 
   const { base = '', head = '' } = run.integration ?? {};
   const span = spanOf(task);
-  const merged = await mergeTrees(repo.git, span.before, head, span.after);
+  const merged = await mergeWork(repo.git, span, { base, head });
   if (merged.conflicts.length > 0) return handBack(run, task, folder, state, merged);
   const integrated = await integrate(repo, run, { base, head: merged.tree }, task);
   return { facts: [integrated, await releaseMerged(task, folder, state)] };
 };
+
+/** A file that `worktree_setup` or `verify` made, and the worker then edited, is new to the project, and no conflict. */
+async function mergeWork(git: Git, span: Span, { base, head }: { base: string; head: string }): Promise<Merge> {
+  const merged = await mergeTrees(git, span.before, head, span.after);
+  if (merged.conflicts.length === 0) return merged;
+  const [inBase, conflicts] = [await listTree(git, base), new Set(merged.conflicts)];
+  const generated = (await diffTrees(git, span.before, head)).filter(
+    ({ path, status }) => status === 'deleted' && conflicts.has(path) && !inBase.has(path),
+  );
+  return generated.length === 0
+    ? merged
+    : mergeTrees(git, await setInTree(git, span.before, generated), head, span.after);
+}
 
 const conflicted = ({ spec }: Task, paths: string[]): BoardEvent => ({
   type: 'conflicted',

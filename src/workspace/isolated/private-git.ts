@@ -2,13 +2,13 @@
 // stash, branch, tag or setting made there reaches the user. A worker can write to it, so we never run git in it.
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
-  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -35,7 +35,7 @@ export async function makePrivateGit(repo: Repo, folder: string, head: string): 
     if (existsSync(join(repo.commonDir, name))) copyFileSync(join(repo.commonDir, name), join(gitDir, name));
   }
   const keys = join(repo.gitDir, 'git-crypt');
-  if (existsSync(keys)) symlinkSync(keys, join(gitDir, 'git-crypt'), 'junction');
+  if (existsSync(keys)) cpSync(keys, join(gitDir, 'git-crypt'), { recursive: true, dereference: true });
 }
 
 /** Points the folder at the user's objects, which move when their project does. */

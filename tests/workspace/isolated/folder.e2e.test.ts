@@ -203,3 +203,11 @@ test("a verify that formats the task's files does not make them conflict, and le
   await act(run, 'approve');
   expect([world.read('a.txt'), world.read('b.txt')]).toEqual(['ONE\n2\n', 'one\n']);
 });
+
+test('a file that setup made, and the worker edited, lands as a new one', async () => {
+  const { world, parallel, act } = await newWork();
+  world.configure({ team: { worktree_setup: 'echo made > deps.lock' } });
+  const { run, usage } = await parallel('echo added >> deps.lock');
+  await act(run, 'approve');
+  expect([usage.turns, world.read('deps.lock')]).toEqual([1, 'made\nadded\n']);
+});
