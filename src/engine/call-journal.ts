@@ -1,4 +1,4 @@
-import { FailureError } from '../base/failure';
+import { FailureError, unexpected } from '../base/failure';
 import type { BoardEvent } from '../board/events';
 import { apply, newRun } from '../board/reduce';
 import { refusalOf } from '../board/rules';
@@ -21,7 +21,6 @@ export class CallJournal implements Journal {
   /** Why the store does not have the whole run. */
   fault: FailureError | undefined;
   private unsaved: ((store: Store) => void)[] = [];
-  private depth = 0;
 
   constructor(
     runId: string,
@@ -30,42 +29,38 @@ export class CallJournal implements Journal {
   ) {
     this.claim = { root: projectRoot(spec.cwd), runId, epoch: EPOCH };
     this.run = newRun(runId, spec, Date.now());
-    this.unsaved.push(({ log, owners }) => {
+    this.saveSoon(({ log, owners }) => {
       log.start(runId, spec, []);
       owners.set(runId, identify(process.pid), EPOCH);
     });
   }
 
   update<T>(work: (run: Run) => T): T {
-    this.depth++;
-    try {
-      return work(this.run);
-    } finally {
-      this.depth--;
-      if (this.depth === 0) this.save();
-    }
+    return work(this.run);
   }
 
   append(events: BoardEvent[]): void {
-    this.update((run) => {
-      for (const event of events) {
-        const refusal = refusalOf(run, event);
-        if (refusal) throw new Error(refusal);
-        apply(run, { seq: run.revision + 1, atMs: Date.now(), event });
-      }
-      this.unsaved.push(({ log }) => log.append(run.id, events));
-    });
+    const { run } = this;
+    for (const event of events) {
+      const refusal = refusalOf(run, event);
+      if (refusal) throw new Error(refusal);
+      apply(run, { seq: run.revision + 1, atMs: Date.now(), event });
+    }
+    this.saveSoon(({ log }) => log.append(run.id, events));
+    // A writing turn must not start before its undo is safe.
+    if (events.at(-1)?.type === 'measured') this.save();
   }
 
   writeLive(write: (owners: Owners) => void): void {
-    this.update(() => this.unsaved.push(({ owners }) => write(owners)));
+    this.saveSoon(({ owners }) => write(owners));
   }
 
   release(): void {
     this.writeLive((owners) => owners.set(this.run.id, null, EPOCH + 1));
   }
 
-  private save(): void {
+  /** Stores what has not been yet. Call it before reading `fault`. */
+  save(): void {
     const writes = this.unsaved.splice(0);
     if (this.fault || writes.length === 0) return;
     try {
@@ -74,8 +69,13 @@ export class CallJournal implements Journal {
         for (const write of writes) write(store);
       });
     } catch (error) {
-      if (!(error instanceof FailureError)) throw error;
-      this.fault = error;
+      this.fault = error instanceof FailureError ? error : new FailureError(unexpected(error));
     }
+  }
+
+  /** Each transaction waits for the disk, so the changes of one moment share one, while the agent is starting. */
+  private saveSoon(write: (store: Store) => void): void {
+    if (this.unsaved.length === 0) setImmediate(() => this.save());
+    this.unsaved.push(write);
   }
 }

@@ -84,6 +84,7 @@ export async function runCall(request: CallRequest, caller: Caller): Promise<Cal
     })
     .finally(() => transcript.close());
 
+  journal.save();
   const result = resultOf(journal, turns);
   return { ...result, warnings: [...warnings, ...result.warnings], transcriptFile: transcript.path };
 }
