@@ -4,3 +4,4 @@ import { setFlagsFromString } from 'node:v8';
 // These are set at the first call, because changing a flag makes V8 refuse every code cache from then on.
 setFlagsFromString('--semi-space-growth-factor=1');
 setFlagsFromString('--heap-growing-percent=20');
+setFlagsFromString('--optimize-for-size');
