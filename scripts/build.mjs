@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. CommonJS, because execa's dependencies fail in an ESM bundle.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -73,6 +73,17 @@ const bundles = await Promise.all([
     sourcesContent: false,
     plugins,
   }),
+  // The library finds its helpers beside `import.meta.url`, and some of its own dependencies call `require`.
+  build({
+    ...options,
+    entryPoints: { sandbox: 'src/sandbox.ts' },
+    format: 'esm',
+    outExtension: { '.js': '.mjs' },
+    supported: {},
+    banner: {
+      js: "import { createRequire as toRequire } from 'node:module'; const require = toRequire(import.meta.url);",
+    },
+  }),
   build({
     entryPoints: { app: 'src/dashboard/web/main.tsx', style: 'src/dashboard/web/style.css' },
     bundle: true,
@@ -81,6 +92,14 @@ const bundles = await Promise.all([
     outdir: 'dist/web',
   }),
 ]);
+
+for (const helper of [
+  'seccomp/x64/apply-seccomp',
+  'seccomp/arm64/apply-seccomp',
+  'java-proxy-agent/srt-proxy-agent.jar',
+]) {
+  cpSync(`node_modules/@anthropic-ai/sandbox-runtime/vendor/${helper}`, `dist/vendor/${helper}`);
+}
 
 // The bundles hold other people's code, so their licences travel with them.
 const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -1,9 +1,9 @@
 // Downloads what its arguments name. It runs before the isolation, since a registry may need the user's proxy,
 // certificates or login. After it, the tests, benchmarks and demo need no network.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -36,7 +36,28 @@ function cacheOwnDependencies() {
   }
 }
 
+/** Debian has no uv. Without it, its one test is skipped. */
+function installUv() {
+  const prefix = resolve('tests/clis/conda');
+  if (existsSync(join(prefix, 'bin/uv'))) return;
+  const args = [
+    'create',
+    '--yes',
+    '--quiet',
+    '--prefix',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    'uv=0.12',
+  ];
+  const { error, status } = spawnSync('micromamba', args, { stdio: ['ignore', 'ignore', 'inherit'] });
+  if (error) console.error('micromamba was not found, so uv is not installed, and its test is skipped.');
+  else if (status !== 0) throw new Error('micromamba could not install uv.');
+}
+
 const DOWNLOADS = {
+  uv: installUv,
   clis: () => installPinned('tests/clis', 'the pinned CLIs (about 1 GB)'),
   peer: () => installPinned('bench/peer', 'the server to compare with', '--ignore-scripts'),
   dependencies: cacheOwnDependencies,

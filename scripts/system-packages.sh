@@ -1,9 +1,13 @@
 #!/bin/sh
-# Installs the Debian packages that the tests need, where they are missing.
+# Installs the Debian packages that the tests need, where they are missing. The tests have only the system's PATH.
 set -eu
 missing=
-for pair in git:git bwrap:bubblewrap socat:socat ps:procps unshare:util-linux script:bsdutils chromium:chromium; do
-  command -v "${pair%%:*}" >/dev/null || missing="$missing ${pair#*:}"
+for pair in git:git bwrap:bubblewrap socat:socat rg:ripgrep ps:procps unshare:util-linux script:bsdutils \
+  chromium:chromium curl:curl git-lfs:git-lfs git-crypt:git-crypt go:golang-go cargo:cargo; do
+  [ -x "/usr/bin/${pair%%:*}" ] || [ -x "/bin/${pair%%:*}" ] || missing="$missing ${pair#*:}"
+done
+for pair in ensurepip:python3-venv pytest:python3-pytest setuptools:python3-setuptools wheel:python3-wheel; do
+  /usr/bin/python3 -c "import ${pair%%:*}" 2>/dev/null || missing="$missing ${pair#*:}"
 done
 [ -n "$missing" ] || exit 0
 if ! command -v apt-get >/dev/null; then

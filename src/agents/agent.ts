@@ -4,6 +4,7 @@ import type { Failure } from '../base/failure';
 import type { SandboxLevel } from '../base/vocabulary';
 import type { Price } from '../config/schema';
 import type { StopSignal, TreeRoot } from '../process/tree';
+import type { Environment } from '../process/windows';
 import type { AgentEvent } from './events';
 
 export interface Agent {
@@ -26,6 +27,9 @@ export interface SessionOptions {
   sandbox: SandboxLevel;
   /** False takes the shell away, where the agent cannot confine it. */
   shell: boolean;
+  /** At `read-only` too it gets a shell, where it can confine one. */
+  runsTests?: boolean;
+  surroundings?: Surroundings;
   /** The session to continue, exactly as the agent named it. */
   sessionId?: string;
   model?: string;
@@ -36,6 +40,18 @@ export interface SessionOptions {
   /** A process has started, which somebody else may have to stop. */
   onSpawn?(root: TreeRoot, stopSignal: StopSignal): void;
 }
+
+/** What the agent's commands need, beyond their sandbox level. */
+export interface Surroundings {
+  /** The variables to change, given those that the agent has. They can name a worker's files, so a confined CLI gives them to its commands alone. */
+  variables(env: Environment): Record<string, string>;
+  /** Further folders that they may write. */
+  write: string[];
+  domains: string[];
+  sockets: boolean;
+}
+
+export const BARE_SURROUNDINGS: Surroundings = { variables: () => ({}), write: [], domains: [], sockets: false };
 
 export interface Turn {
   prompt: string;

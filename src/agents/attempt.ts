@@ -53,7 +53,7 @@ export async function runAttempt(agent: Agent, request: TurnRequest, context: Tu
     usedTool: state.usedTool,
     toolResults: state.toolResults,
     usage: priceTokens(state.tokens, state.model, request.model, agent.pricing),
-    warnings: [...outcome.warnings, ...state.warnings].map((text) => shorten(redact(text), 300)),
+    warnings: [...outcome.warnings, ...state.warnings].map((text) => shorten(redact(text), 400)),
     diagnostics: outcome.diagnostics,
     retries: 0,
   };

@@ -57,7 +57,6 @@ export class TurnState {
         this.applyNotice(event.failure, nowMs);
         return false;
       case 'warning':
-        if (this.warnings.size < MAX_WARNINGS) this.warnings.add(event.text);
         return false;
       case 'session':
         this.applySession(event.id);
@@ -87,6 +86,7 @@ export class TurnState {
   private count(event: AgentEvent): void {
     if (event.type === 'tool_start' || event.type === 'tool_end') this.usedTool = true;
     if (event.type === 'tool_end') this.toolResults[event.failed ? 'failed' : 'worked']++;
+    if (event.type === 'warning' && this.warnings.size < MAX_WARNINGS) this.warnings.add(event.text);
     if (event.type === 'model') this.model = event.name.slice(0, 100);
     if (event.type === 'usage') this.summed = addTokens(this.summed, event.tokens);
     if (event.type === 'usage_total') this.total = event.tokens;

@@ -63,6 +63,12 @@ export function throwIf(failure: Failure | undefined): void {
   if (failure) throw new FailureError(failure);
 }
 
+/** The value, unless it is a failure. */
+export function orThrow<Value extends object>(value: Value | Failure): Value {
+  if (isFailure(value)) throw new FailureError(value);
+  return value;
+}
+
 export function abortFailure({ reason }: AbortSignal): Failure {
   if (!(reason instanceof TimeLimit)) return { kind: 'cancelled', message: 'The call was cancelled.' };
   const message = `Stopped at the time limit of ${Math.round(reason.limitMs / 100) / 10} s.`;

@@ -11,5 +11,8 @@ export type LeadAction = (typeof LEAD_ACTIONS)[number];
 export const SANDBOX_LEVELS = ['read-only', 'workspace-write', 'danger-full-access'] as const;
 export type SandboxLevel = (typeof SANDBOX_LEVELS)[number];
 
+/** Where projects keep their rules for agents. */
+export const CONVENTION_FILES = ['CLAUDE.md', 'AGENTS.md', 'GEMINI.md'];
+
 export const LANGUAGES = ['en', 'zh'] as const;
 export type Language = (typeof LANGUAGES)[number];

@@ -3,7 +3,15 @@
 import * as z from 'zod';
 import type { Failure } from '../base/failure';
 import { findingSchema, handoffSchema, positionSchema, summarySchema } from './answers';
-import { changedFileSchema, editSchema, omissionSchema, spanSchema, usageSchema, verifySchema } from './evidence';
+import {
+  changedFileSchema,
+  diagnosisSchema,
+  editSchema,
+  omissionSchema,
+  spanSchema,
+  usageSchema,
+  verifySchema,
+} from './evidence';
 import { capsSchema, runSpecSchema, taskSpecSchema } from './spec';
 
 export const STATES = ['PLAN', 'EXECUTE', 'REVIEW', 'BLOCKED', 'PLAN_CHANGE'] as const;
@@ -91,6 +99,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     edit: editSchema.optional(),
     /** What the task's folder holds besides. One that `blocks` is a part of the work. */
     notLanded: z.array(omissionSchema.extend({ blocks: z.boolean() })).optional(),
+    weakenedChecks: z.array(omissionSchema).optional(),
     /** The change was made between steps. */
     byOthers: z.boolean().optional(),
     /** A turn could not be measured, so what is known of the changes no longer holds. */
@@ -99,11 +108,17 @@ export const eventSchema = z.discriminatedUnion('type', [
     landsAs: z.string().optional(),
   }),
   /** In the user's own tree, `tree` is the snapshot that the result holds for. Elsewhere that is the last one measured. */
-  on('verified', { result: verifySchema, tree: z.string().optional() }),
+  on('verified', { result: verifySchema, tree: z.string().optional(), diagnosis: diagnosisSchema.optional() }),
   /** Without a path, it has been removed. `keptAt` is where work that did not land can be found. */
   on('worktree', { path: z.string().optional(), keptAt: z.string().optional() }),
   /** The trees that isolated work starts from, and has come to: with a task's work or, if it was dropped, without it. */
-  on('integrated', { base: z.string(), head: z.string(), changedFiles: z.array(changedFileSchema) }),
+  on('integrated', {
+    base: z.string(),
+    head: z.string(),
+    changedFiles: z.array(changedFileSchema),
+    /** With the first: what the project reaches outside itself, as paths from its root. */
+    neighbours: z.array(z.string()).optional(),
+  }),
   on('conflicted', { paths: z.array(z.string()) }),
   /** No step could work for this long: the machine slept, or the supervisor was stopped. */
   on('slept', { ms: z.number() }),

@@ -26,7 +26,7 @@ export const editSchema = z.object({
   doubtful: z.array(z.string()),
 });
 
-/** A path that was left out of a landing or an undo. */
+/** A path, and what is the matter with it: a landing or an undo left it out, or its change has weakened a check. */
 export const omissionSchema = z.object({ path: z.string(), why: z.string() });
 
 export const verifySchema = z.object({
@@ -34,6 +34,22 @@ export const verifySchema = z.object({
   exit_code: z.number().nullable(),
   rounds: z.number(),
   output: z.string().optional(),
+  /** The same command also fails on the tree as it was before the work. */
+  failed_before: z.boolean().optional(),
+});
+
+const symptomSchema = z.object({
+  /** The same for two failures that differ only in such things as times and folders. */
+  signature: z.string(),
+  /** The line which says that the command could not start, if one does. */
+  startFault: z.string().optional(),
+});
+
+/** What is known of a failed `verify`. Without `before`, it could not be tried on the tree as it was before the work. */
+export const diagnosisSchema = symptomSchema.extend({
+  before: z.union([z.literal('passed'), symptomSchema]).optional(),
+  /** What git ignores in the user's tree, and a fresh workspace lacks. */
+  lacking: z.array(z.string()).optional(),
 });
 
 export const usageSchema = z.object({
@@ -49,6 +65,8 @@ export type Span = z.infer<typeof spanSchema>;
 export type Edit = z.infer<typeof editSchema>;
 export type Omission = z.infer<typeof omissionSchema>;
 export type VerifyResult = z.infer<typeof verifySchema>;
+export type Symptom = z.infer<typeof symptomSchema>;
+export type Diagnosis = z.infer<typeof diagnosisSchema>;
 export type Usage = z.infer<typeof usageSchema>;
 
 const BRIEF_OUTPUT_CHARS = 1500;

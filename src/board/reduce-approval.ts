@@ -11,7 +11,9 @@ export function applyRunVerify(run: Run, { result }: EventOf<'verified'>): void 
   if (!result.passed && !run.approval.force) run.approval = undefined;
 }
 
-export function applyIntegration(run: Run, { task, base, head, changedFiles }: EventOf<'integrated'>): void {
+export function applyIntegration(run: Run, event: EventOf<'integrated'>): void {
+  const { task, base, head, changedFiles, neighbours } = event;
+  run.neighbours ??= neighbours;
   if (head !== run.integration?.head) run.verify = undefined;
   run.integration = { base, head, changedFiles };
   if (run.approval) run.approval.rebases++;

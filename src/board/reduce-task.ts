@@ -15,6 +15,8 @@ export function newTask(spec: TaskSpec, seq: number): Task {
     briefing: { hasTask: false, inbox: [], notesSeen: 0 },
     folder: { notLanded: [] },
     edits: [],
+    weakenedChecks: [],
+    leadMoves: 0,
     merges: [],
     round: { number: 0 },
     pastRounds: [],
@@ -30,6 +32,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
     case 'moved':
       if (event.actor === 'lead') {
         task.setbacks = noSetbacks();
+        task.leadMoves++;
         round.reachedLead = true;
       }
       move(task, event.to, event.next, event.block);
@@ -60,6 +63,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       break;
     case 'verified':
       round.verify = event.result;
+      round.diagnosis = event.diagnosis;
       round.verifiedTree = event.tree ?? task.span?.after;
       setbacks.failedVerifies = event.result.passed ? 0 : setbacks.failedVerifies + 1;
       break;
@@ -86,6 +90,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
     case 'measured':
       if (event.span && !event.changedFiles) round.hasBegun = true;
       folder.notLanded = event.notLanded ?? folder.notLanded;
+      if (event.changedFiles) task.weakenedChecks = event.weakenedChecks ?? [];
       if (event.byOthers && task.state === 'REVIEW') setbacks.outsideEdits++;
       break;
     case 'worktree':

@@ -3,7 +3,7 @@
 import type { Failure } from '../base/failure';
 import type { Handoff, Position } from './answers';
 import type { Block, EventOf, Message, Output, Party, Plan, State, Step } from './events';
-import type { ChangedFile, Edit, Span, VerifyResult } from './evidence';
+import type { ChangedFile, Diagnosis, Edit, Omission, Span, VerifyResult } from './evidence';
 import type { Caps, RunSpec, TaskSpec } from './spec';
 
 /** What tasks and the run both have, since steps and measurements belong to either. */
@@ -33,6 +33,7 @@ export interface Round {
   wasRepaired?: boolean;
   verify?: VerifyResult;
   verifiedTree?: string;
+  diagnosis?: Diagnosis;
   review?: Review;
   reviewedTree?: string;
   /** The lead has acted on it, and so has read it. */
@@ -84,6 +85,9 @@ export interface Task extends Subject {
   pastRounds: Round[];
   /** What has sent the work back. They are counted anew when the lead steps in. */
   setbacks: { rejections: number; failedVerifies: number; conflicts: number; outsideEdits: number };
+  weakenedChecks: Omission[];
+  /** How often the lead has moved it. */
+  leadMoves: number;
   /** The run's merged tree, before and after each time that this task joined it. */
   merges: { before: string; after: string }[];
   /** The result of a task that is not work. */
@@ -127,6 +131,7 @@ export interface Run extends Subject {
   debate: Record<string, Position>[];
   leadPlan?: Plan;
   integration?: { base: string; head: string; changedFiles: ChangedFile[] };
+  neighbours?: string[];
   /** Of the merged tree. */
   verify?: VerifyResult;
   /** The user's tree has changed under the work, so `verify` is about more than the work. */

@@ -43,6 +43,8 @@ export const runSpecSchema = z.object({
   roles: z.array(z.object({ name: z.string(), brief: z.string(), agent: z.string() })).optional(),
   rounds: z.number().optional(),
   caps: capsSchema.optional(),
+  /** The project's own `verify`, if the run took that. It runs at the project's root, wherever `cwd` is. */
+  projectVerify: z.string().optional(),
   /** A direct call's own parameters. With `review`, a revision, its turn judges a diff in place of working. */
   call: z.object({ maxFixRounds: z.number(), review: z.string().optional() }).optional(),
 });

@@ -5,6 +5,7 @@ import { describeStack } from '../base/stack';
 import { addBoardCommands } from './board';
 import { addDashboardCommand } from './dashboard';
 import { addInstallCommands } from './install';
+import { addProjectCommands } from './project';
 import { addRecordCommands } from './record';
 import { addRunCommands } from './run';
 
@@ -12,6 +13,7 @@ const program = new Command('ccg-mcp')
   .description('Lets Claude Code lead a team of coding agents. Without a command, it serves MCP on stdio.')
   .version(version);
 addInstallCommands(program);
+addProjectCommands(program);
 addRunCommands(program);
 addBoardCommands(program);
 addRecordCommands(program);

@@ -34,9 +34,14 @@ const describeFiles = (files: ChangedFile[] = []): string[] =>
 
 const describeOmissions = (omissions: Omission[] = []): string[] => omissions.map(({ path, why }) => `${path}: ${why}`);
 
-const describeVerify = (verify: VerifyResult | undefined): string | undefined =>
-  verify &&
-  (verify.passed ? 'verify: passed' : `verify: exit code ${verify.exit_code}\n${indent(verify.output ?? '')}`);
+export function describeVerify(verify: VerifyResult | undefined): string | undefined {
+  if (!verify) return undefined;
+  const remark = verify.failed_before ? ' (it also failed before the work)' : '';
+  return lines(
+    `verify: ${verify.passed ? 'passed' : `exit code ${verify.exit_code}${remark}`}`,
+    indent(verify.output ?? ''),
+  );
+}
 
 function describeTask(task: TaskView): string {
   const { handoff, findings = [] } = task;
@@ -47,6 +52,7 @@ function describeTask(task: TaskView): string {
     (['completed', 'pending', 'decisions'] as const).map((part) => listed(part, handoff?.[part])),
     task.changed_files?.length === 0 ? 'changed: nothing' : listed('changed', describeFiles(task.changed_files)),
     describeVerify(task.verify),
+    listed('weakened checks', describeOmissions(task.weakened_checks)),
     task.verdict && `review: ${task.verdict}${task.review_summary ? `: ${task.review_summary}` : ''}`,
     findings.map(({ severity, file = '', line, issue }) => `  [${severity}] ${file}${line ? `:${line}` : ''} ${issue}`),
     listed('earlier results', task.earlier_results),

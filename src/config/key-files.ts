@@ -11,7 +11,7 @@ import {
   opencodeConfigFiles,
   userHome,
 } from './cli-homes';
-import { backupDir, configFile, stateDir } from './paths';
+import { backupDir, configFile, stateDir, trustedDir } from './paths';
 import type { Config } from './schema';
 
 /** The files and folders in which we, the CLIs, the hosts and common tools keep keys, by their real paths. */
@@ -19,7 +19,7 @@ export function keyFiles(config: Config): string[] {
   const agentEnvironments = Object.values(config.agents).map(({ env }) => ({ ...process.env, ...env }));
   // The empty one finds the usual places, where a login stays behind when a variable moves its CLI's home.
   const environments = [{}, process.env, ...agentEnvironments];
-  const paths = new Set([configFile(), backupDir(), ...environments.flatMap(keyPaths)]);
+  const paths = new Set([configFile(), backupDir(), trustedDir(), ...environments.flatMap(keyPaths)]);
   return [...paths].filter(existsSync).map((path) => realpathSync.native(path));
 }
 

@@ -6,24 +6,31 @@ import type { Config } from './schema';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
-export type LoadedConfig = { config: Config; warnings: string[] } | { error: string };
+export type Loaded<Settings> = { config: Settings; warnings: string[] } | { error: string };
+export type LoadedConfig = Loaded<Config>;
 
 /** Reads the file anew, so that an edit applies to the next call. No message quotes it, since it holds tokens. */
-export function readConfig(file: string, schema: z.ZodType<Config>): LoadedConfig {
-  let text: string;
+export function readConfig<Settings>(file: string, schema: z.ZodType<Settings>): Loaded<Settings> {
+  const read = readConfigText(file);
+  return 'error' in read ? read : parseConfig(read.text ?? '', file, schema);
+}
+
+/** A file that does not exist has no text. */
+export function readConfigText(file: string): { text?: string } | { error: string } {
   try {
-    if (statSync(file).size > MAX_CONFIG_BYTES) return { error: `${file} is above the limit of 1 MiB. Shorten it.` };
-    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    const stats = statSync(file);
+    if (!stats.isFile()) return { error: `${file} cannot be read. Make it a file that you may read.` };
+    if (stats.size > MAX_CONFIG_BYTES) return { error: `${file} is above the limit of 1 MiB. Shorten it.` };
+    return { text: new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)) };
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT' || code === 'ENOTDIR') return parseConfig('', file, schema);
+    if (code === 'ENOENT' || code === 'ENOTDIR') return {};
     if (error instanceof TypeError) return { error: `${file} is not UTF-8 text. Save it again with that encoding.` };
     return { error: `${file} cannot be read (${code}). Make it a file that you may read.` };
   }
-  return parseConfig(text, file, schema);
 }
 
-function parseConfig(text: string, file: string, schema: z.ZodType<Config>): LoadedConfig {
+export function parseConfig<Settings>(text: string, file: string, schema: z.ZodType<Settings>): Loaded<Settings> {
   let raw: unknown;
   try {
     raw = parse(text);

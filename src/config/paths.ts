@@ -9,6 +9,8 @@ export const configFile = (): string => join(stateDir(), 'config.toml');
 
 export const backupDir = (): string => join(stateDir(), 'backups');
 
+export const trustedDir = (): string => join(stateDir(), 'trusted');
+
 /** No shell stands between the user and us, so `~` is ours to expand. */
 export function expandHome(path: string): string {
   return /^~(?:$|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;

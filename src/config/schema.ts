@@ -2,13 +2,7 @@ import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { LANGUAGES, SANDBOX_LEVELS } from '../base/vocabulary';
 import { expandHome } from './paths';
-
-const quoted = z.string('must be text in quotes');
-
-// "C:\tools\new" is valid TOML, but holds a tab and a newline.
-const plainText = quoted
-  .refine((text) => !/\p{Cc}/u.test(text.trim()), "holds a backslash escape; put it in single quotes: 'C:\\dir\\x'")
-  .trim();
+import { flag, listOf, plainText, quoted, table } from './values';
 
 const command = plainText
   .transform(expandHome)
@@ -19,14 +13,13 @@ const variable = z
   .transform(String)
   .refine((text) => !text.includes('\0'), 'must not hold a NUL character');
 
-const table = 'must be a table';
 const usd = z.number('must be a number, without quotes').min(0, 'must not be negative');
 const amount = z.number('must be a number, without quotes').positive('must be more than 0');
 const count = z.int('must be a whole number, without quotes').min(1, 'must be at least 1');
 
 const seconds = z.number('must be a number of seconds, without quotes').min(0, 'must not be negative');
 
-const texts = z.array(quoted.trim(), 'must be a list, as in ["a", "b"]').default([]);
+const texts = listOf(quoted.trim());
 
 const price = z.strictObject({ input: usd, output: usd, cached_input: usd.optional() }, table);
 
@@ -66,7 +59,7 @@ const fixedTables = z.strictObject({
   team: z
     .strictObject(
       {
-        enabled: z.boolean('must be true or false, without quotes').default(true),
+        enabled: flag.default(true),
         worker: plainText.optional(),
         reviewer: plainText.optional(),
         lang: z.enum(LANGUAGES, 'must be "en" or "zh"').default('en'),

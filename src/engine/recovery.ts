@@ -8,6 +8,7 @@ import type { Owners, RecordedProcess } from '../store/owners';
 import { lastPulseMs } from '../store/pulse';
 import { TaskFolder } from '../workspace/isolated/folder';
 import { refName, requireRepo } from '../workspace/repo';
+import { removeTrialFolders } from './baseline';
 import type { Journal } from './journal';
 import { asOurs, asWork } from './measure/folder';
 import { measureInterrupted } from './measure/users-tree';
@@ -32,6 +33,7 @@ export async function stopOrphans(recorded: RecordedProcess[]): Promise<void> {
 export async function recover(journal: Journal, owners: Owners, isTimely = false): Promise<void> {
   const run = journal.update((current) => current);
   await stopOrphans(owners.live(run.id).flatMap((live) => live.process ?? []));
+  await removeTrialFolders(run);
 
   for (const task of [...run.tasks.values(), undefined]) {
     const { step } = task ?? run;

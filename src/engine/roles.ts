@@ -3,13 +3,15 @@ import { askAgent } from '../agents/fallback';
 import { mayUseShell } from '../agents/preflight';
 import { findAgent } from '../agents/registry';
 import type { TurnRequest } from '../agents/request';
-import { FailureError, isFailure } from '../base/failure';
+import { orThrow } from '../base/failure';
 import { limitToMs } from '../base/timers';
 import type { Role, Task } from '../board/run';
 import { configFile } from '../config/paths';
 import type { Config } from '../config/schema';
 import { nextTurnOf } from './call';
 import { type StepContext, type StepTurn, warningEvents } from './steps/context';
+import type { Place } from './surroundings';
+import { surroundingsOf } from './surroundings';
 
 export interface AgentTurn {
   agent: Agent;
@@ -18,7 +20,7 @@ export interface AgentTurn {
 
 interface RoleTurn {
   role: Role;
-  cwd: string;
+  place: Place;
   canWrite: boolean;
   prompt(): string;
 }
@@ -29,8 +31,7 @@ export function teamTurn(
   config: Config,
   { canWrite, ...given }: Pick<TurnRequest, 'cwd' | 'prompt' | 'sessionId'> & { canWrite: boolean },
 ): AgentTurn {
-  const agent = findAgent(config, name);
-  if (isFailure(agent)) throw new FailureError(agent);
+  const agent = orThrow(findAgent(config, name));
   const request: TurnRequest = {
     ...given,
     sandbox: canWrite ? 'workspace-write' : 'read-only',
@@ -45,18 +46,27 @@ export function teamTurn(
 /** One turn in a role's own session. A team's session that the agent has lost is begun anew, with the whole brief. */
 export async function askRole(context: StepContext, task: Task, turn: RoleTurn): Promise<StepTurn> {
   const { call, config, redact } = context;
-  const { role, cwd, canWrite } = turn;
+  const { role, place, canWrite } = turn;
+  // A worker that is told of the user's own files would edit those. A reviewer must see the diff as it is.
+  const prompt = place.folder && role === 'worker' ? place.folder.relocation().text(turn.prompt()) : turn.prompt();
   const name = role === 'worker' ? task.spec.agent : (task.spec.reviewer ?? '');
   const sessionId = task.sessions[role];
   const { agent, request } = call
-    ? nextTurnOf(call, turn.prompt())
-    : teamTurn(name, config, { cwd, canWrite, sessionId, prompt: redact(turn.prompt()) });
+    ? nextTurnOf(call, prompt)
+    : teamTurn(name, config, { cwd: place.cwd, canWrite, sessionId, prompt: redact(prompt) });
+  const isSandboxed = agent.confinesShell && request.sandbox !== 'danger-full-access';
+  const kind = request.sandbox === 'read-only' ? 'readers' : 'workers';
+  const surroundings = surroundingsOf(context.project, place, isSandboxed ? kind : undefined);
   function remember(id: string): void {
     if (id === (task.sessions[role] ?? '')) return;
     context.commit({ type: 'session', actor: 'system', task: task.spec.id, role, id });
   }
 
-  const result = await askAgent(agent, request, { ...context, onSession: remember });
+  const result = await askAgent(
+    agent,
+    { ...request, surroundings, runsTests: role === 'reviewer' },
+    { ...context, onSession: remember },
+  );
   if (!call && sessionId && result.failure?.kind === 'session_not_found') {
     remember('');
     return askRole(context, task, turn);

@@ -1,9 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultConfig, loadConfig } from '../agents/config';
+import type { Failure } from '../base/failure';
+import { isFailure } from '../base/failure';
 import { withTimeLimit } from '../base/timers';
 import type { BoardEvent, Step } from '../board/events';
 import type { Run } from '../board/run';
+import { projectRoot } from '../config/project';
+import { loadProjectSettings, noProjectSettings } from '../config/project-file';
 import { createRedactor } from '../config/secrets';
 import { Transcript } from '../store/run-files';
 import { needsSupervisor, nextActions } from '../workflows';
@@ -14,6 +18,7 @@ import type { Journal } from './journal';
 import { Live } from './live';
 import { performStep } from './steps';
 import type { StepContext, StepResult } from './steps/context';
+import { warningEvents } from './steps/context';
 import { Trail } from './trail';
 
 /** How soon a decision of the lead's, such as a cancel, is noticed. */
@@ -112,11 +117,10 @@ export class Supervisor {
     const { call, live } = this;
     const run = this.journal.update((current) => current);
     const task = run.tasks.get(id ?? '');
-    // A landing reads no setting, and once begun it must end, even if the config has been broken since.
-    const loaded = call ?? (step === 'land' ? { config: defaultConfig() } : loadConfig());
-    if ('error' in loaded) return { failure: { kind: 'config_error', message: loaded.error } };
+    const settings = this.settingsFor(run, step);
+    if (isFailure(settings)) return { failure: settings };
 
-    const redact = createRedactor(loaded.config);
+    const redact = createRedactor(settings.config);
     const trail = new Trail(this.trailFile, { task: id, step, seq: (task ?? run).lastSeq }, redact);
     const record = (json: string): void =>
       this.transcript.append(`{"task":${JSON.stringify(id)},"step":"${step}","event":${json}}`);
@@ -124,8 +128,12 @@ export class Supervisor {
       run,
       call,
       redact,
-      config: loaded.config,
+      ...settings,
       commit: (...events) => this.quietly(() => this.journal.append(events)),
+      warn(texts) {
+        const unsaid = texts.filter((text) => !run.warnings.includes(text));
+        if (unsaid.length > 0) context.commit(...warningEvents(unsaid));
+      },
       onRecord: call?.onRecord ?? record,
       onEvent: (event) => trail.add(event),
       onSpawn: (root, stopSignal) => live.setProcess(id ?? '', root, stopSignal),
@@ -134,10 +142,21 @@ export class Supervisor {
         live.setActivity(id ?? '', text);
       },
     };
+    context.warn(settings.project.warnings);
     const limitMs = workMsLeft(run) - (Date.now() - run.busy.sinceMs);
     return withTimeLimit(limitMs, call?.signal ?? this.stopping.signal, (signal) =>
       performStep(step, { ...context, signal }, task),
     ).finally(() => trail.flush());
+  }
+
+  private settingsFor({ spec }: Run, step: Step): Pick<StepContext, 'config' | 'project'> | Failure {
+    const root = projectRoot(spec.cwd);
+    // A landing reads no setting, and once begun it must end, even if the config has been broken since.
+    if (step === 'land') return { config: defaultConfig(), project: noProjectSettings(root) };
+    const loaded = this.call ?? loadConfig();
+    if ('error' in loaded) return { kind: 'config_error', message: loaded.error };
+    const project = loadProjectSettings(root, loaded.config);
+    return isFailure(project) ? project : { config: loaded.config, project };
   }
 
   /** For a write from inside a step, where throwing would leave a process behind. A failure stops everything instead. */

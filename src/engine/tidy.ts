@@ -1,11 +1,14 @@
 // Putting tasks' folders away. None is deleted before a snapshot has shown that all its work is somewhere else.
+
 import { existsSync, readdirSync, rmdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { BoardEvent } from '../board/events';
 import type { Run, Task } from '../board/run';
+import { holds } from '../config/paths';
 import { type FolderState, TaskFolder } from '../workspace/isolated/folder';
 import { emptySpan } from '../workspace/meter';
 import { findRepo, pin, type Repo, refName, requireRepo } from '../workspace/repo';
+import { entriesOf } from '../workspace/toolchains/files';
 import { commitTree } from '../workspace/trees';
 import type { Journal } from './journal';
 import { measurementOf } from './measure/folder';
@@ -61,11 +64,11 @@ export async function tidy(journal: Journal): Promise<void> {
   const repo = await findRepo(run.spec.cwd);
   if (!existsSync(parent) || 'reason' in repo) return;
 
-  const kept = new Set([...run.tasks.values()].map(({ folder }) => folder.keptAt));
-  const folders = readdirSync(parent).map((name) => new TaskFolder(repo, join(parent, name)));
+  const kept = [...run.tasks.values()].flatMap(({ folder }) => folder.keptAt ?? []).filter((path) => isAbsolute(path));
   // They only take room, so one that cannot be removed is no fault.
-  for (const folder of folders.filter(({ path }) => kept.has(path))) await folder.removeCaches().catch(() => {});
-  // No agent has worked in the others: a crash left them half made, or they served the combined `verify`.
-  for (const folder of folders.filter(({ path }) => !kept.has(path))) await folder.remove().catch(() => {});
+  for (const path of kept) await new TaskFolder(repo, path).removeCaches().catch(() => {});
+  // No agent has worked in the others: a crash left them half made, or they served a `verify`.
+  const others = entriesOf(parent).filter((slot) => !kept.some((path) => holds(slot, path)));
+  for (const slot of others) await new TaskFolder(repo, slot).remove().catch(() => {});
   if (readdirSync(parent).length === 0) rmdirSync(parent);
 }

@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { packageDir } from '../base/package';
 import { stateDir } from '../config/paths';
 import { CLI_DIRS_VARIABLE } from '../process/locate';
+import { shellWord } from '../process/shell-text';
 import type { Command } from '../process/windows';
 import type { Change, Outcome } from './files/change';
 import { readIfPresent, writeFile } from './files/disk';
@@ -27,9 +28,12 @@ export function installApp(dryRun: boolean): Outcome {
   const status = existsSync(appDir()) ? 'updated' : 'created';
   if (dryRun) return { ...outcome, status };
   for (const stale of filesIn(appDir()).filter((file) => !wanted.has(file))) rmSync(join(appDir(), stale));
-  for (const [to, from] of differing) writeFile(join(appDir(), to), readFileSync(from));
+  for (const [to, from] of differing) writeFile(join(appDir(), to), readFileSync(from), modeOf(from));
   return { ...outcome, status };
 }
+
+/** The sandbox's helper is a program. */
+const modeOf = (file: string): number => (statSync(file).mode & 0o100 ? 0o755 : 0o644);
 
 /** Each file of the copy, with its source. */
 function appFiles(): Map<string, string> {
@@ -76,6 +80,6 @@ export function terminalCommand({ file }: ServerCommand): Change & { kind: 'file
     );
     return { ...change, path: join(folder, 'ccg-mcp.cmd'), content: `@${quoted.join(' ')} %*\r\n` };
   }
-  const quoted = [file, appScript()].map((path) => `'${path.replaceAll("'", `'\\''`)}'`);
+  const quoted = [file, appScript()].map(shellWord);
   return { ...change, path: join(folder, 'ccg-mcp'), content: `#!/bin/sh\nexec ${quoted.join(' ')} "$@"\n` };
 }

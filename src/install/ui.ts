@@ -47,7 +47,7 @@ export const terminalUi: Ui = {
 
 async function answer<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {
   const given = await question;
-  if (typeof given === 'symbol') throw new FailureError('Setup was cancelled, and changed nothing.');
+  if (typeof given === 'symbol') throw new FailureError('Cancelled. Nothing was changed.');
   return given as Exclude<T, symbol>;
 }
 

@@ -57,6 +57,7 @@ function evidence({ runId, warnings }: CallRecord, result: CallResult): object {
   const lists: [name: string, items: unknown[] | undefined, maxChars: number][] = [
     ['changed_files', changedFiles, failure ? 1200 : 6000],
     ['out_of_scope', outOfScope, 600],
+    ['weakened_checks', result.weakenedChecks, failure ? 600 : 2000],
     ['findings', review?.findings, failure ? 600 : 8000],
     [
       'earlier_results',

@@ -22,12 +22,22 @@ export function runReply(view: RunView, history?: Entry[]): Reply {
   if (fits(whole)) return whole;
   const details_file = saveRunFile(view.run, 'details.json', JSON.stringify({ ...whole, history }, undefined, 1));
   const isUrgent = ({ state }: TaskView): boolean => state === 'BLOCKED' || state === 'PLAN_CHANGE';
-  const outline = ({ task_id, state, next_actor, passed, verdict, not_landed, kept_at }: TaskView): TaskView => ({
+  const outline = ({
     task_id,
     state,
     next_actor,
     passed,
     verdict,
+    weakened_checks,
+    not_landed,
+    kept_at,
+  }: TaskView): TaskView => ({
+    task_id,
+    state,
+    next_actor,
+    passed,
+    verdict,
+    weakened_checks,
     not_landed,
     kept_at,
   });

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { v4 as uuid } from 'uuid';
-import { FailureError } from '../base/failure';
+import { abortFailure, FailureError } from '../base/failure';
 import { identify, isRunning } from './identity';
 
 const RETRY_MS = 20;
@@ -10,13 +10,14 @@ const WAIT_LIMIT_MS = 60_000;
 
 /**
  * Runs `work` while no other process or call holds the lock that `folder` stands for. Each comer leaves its name there
- * and then looks for others', so a holder that has died is simply passed over.
+ * and then looks for others', so a holder that has died is simply passed over. With a signal, it waits until that aborts.
  */
-export async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
+export async function withLock<T>(folder: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   const own = join(folder, `${identify(process.pid)}+${uuid()}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (let waitedMs = 0; !tryLock(own); waitedMs += RETRY_MS) {
-    if (waitedMs > WAIT_LIMIT_MS)
+    if (signal?.aborted) throw new FailureError(abortFailure(signal));
+    if (!signal && waitedMs > WAIT_LIMIT_MS)
       throw new FailureError('Another ccg-mcp process is still at work on this. Try again.');
     await sleep(RETRY_MS * (0.5 + Math.random()));
   }

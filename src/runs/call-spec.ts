@@ -11,8 +11,8 @@ import { parseScope } from '../board/scope';
 import type { RunSpec } from '../board/spec';
 import type { Config } from '../config/schema';
 import { createRedactor } from '../config/secrets';
+import { refuseCommand } from '../engine/command';
 import type { AgentTurn } from '../engine/roles';
-import { refuseVerify } from '../engine/verify-command';
 import type { CallRequest } from './call';
 
 const IDLE_ADVICE = 'Try again, or raise timeout if the model is slow to start.';
@@ -43,7 +43,7 @@ export function draftCall(given: CallRequest, config: Config): (AgentTurn & { sp
     images: given.images?.map((path) => resolveImage(path, cwd)),
     idleAdvice: IDLE_ADVICE,
   };
-  const refusal = preflight(agent, request, config) ?? refuseVerify(verify, config);
+  const refusal = preflight(agent, request, config) ?? refuseCommand('verify', verify, config);
   if (refusal) return refusal;
 
   const redact = createRedactor(config);

@@ -2,6 +2,7 @@ import { loadConfig } from '../agents/config';
 import { refusedTurn, type TurnContext, type TurnRequest, type TurnResult } from '../agents/request';
 import { type Failure, isFailure } from '../base/failure';
 import { withTimeLimit } from '../base/timers';
+import type { Omission } from '../board/evidence';
 import { briefVerify, type ChangedFile, type VerifyResult } from '../board/evidence';
 import { fixRoundsOf, type Review, type Task } from '../board/run';
 import { MAIN_TASK } from '../board/spec';
@@ -45,6 +46,7 @@ export interface CallResult extends TurnResult {
   changedFiles?: ChangedFile[];
   outOfScope?: string[];
   verify?: VerifyResult;
+  weakenedChecks?: Omission[];
   review?: Review;
   reviewSummary?: string;
   earlierResults?: string[];
@@ -109,6 +111,7 @@ function resultOf({ run, fault }: CallJournal, turns: TurnResult[]): CallResult 
     changedFiles: task.changedFiles,
     outOfScope: strays.length > 0 ? strays : undefined,
     verify: verify && briefVerify({ ...verify, rounds: fixRoundsOf(task) }),
+    weakenedChecks: task.weakenedChecks.length > 0 ? task.weakenedChecks : undefined,
     review: task.round.review ?? (hasNoVerdict ? inconclusive(failure.message) : undefined),
     reviewSummary: reviewSummaryOf(task.round.review),
     earlierResults: earlierResultsOf(task),

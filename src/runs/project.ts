@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { v4 as uuid } from 'uuid';
 import { FailureError } from '../base/failure';
 import type { Run } from '../board/run';
-import { projectDir, projectRoot, projectsDir } from '../config/project';
+import { projectDir, projectKey, projectRoot, projectsDir } from '../config/project';
 import type { Store } from '../engine/journal';
 import { Database, StoreError } from '../store/database';
 import { EventLog, NeedsNewerVersion } from '../store/event-log';
@@ -119,7 +119,7 @@ export interface ProjectInfo {
 
 /** A key is only ever compared with those of known projects. It never becomes a path. */
 export const describeProject = (root: string): ProjectInfo => ({
-  key: basename(projectDir(root)),
+  key: projectKey(root),
   name: basename(root),
   root,
 });

@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import { cachesDir } from '../config/project';
 import { type RunRow, selectRunsBefore } from '../store/queries';
 import { runDir } from '../store/run-files';
 import { findRepo, unpin } from '../workspace/repo';
@@ -25,6 +26,8 @@ export async function prune(
   project.log.transaction(() => {
     for (const id of removed) project.log.remove(id);
   });
+  if (selectRunsBefore(project.db, Number.MAX_SAFE_INTEGER).length === 0)
+    rmSync(cachesDir(project.root), { recursive: true, force: true });
   if (removed.length > 0) {
     project.db.exec('VACUUM');
     project.db.checkpoint();

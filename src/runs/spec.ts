@@ -5,6 +5,7 @@ import { checkPlan } from '../board/plan';
 import { parseScope } from '../board/scope';
 import type { Caps, RunSpec } from '../board/spec';
 import { resolveBackend } from '../config/backend';
+import type { ProjectSettings } from '../config/project-file';
 import type { Config } from '../config/schema';
 import { renderPrompt } from '../engine/prompts/templates';
 import { MODES } from '../workflows';
@@ -30,7 +31,7 @@ export function folderOf(cd: string): string {
 }
 
 /** What the lead asked for, with every default filled in, so that a later edit of the config cannot change its meaning. */
-export function toRunSpec(request: StartRequest, config: Config): RunSpec {
+export function toRunSpec(request: StartRequest, config: Config, project: ProjectSettings): RunSpec {
   const { goal, mode: name, tasks, roles, rounds } = request;
   const mode = MODES[name];
   if (tasks?.length && !mode.tasks) throw new FailureError(`Mode ${name} takes no tasks. Use parallel or max.`);
@@ -40,13 +41,17 @@ export function toRunSpec(request: StartRequest, config: Config): RunSpec {
 
   const cwd = folderOf(request.cd);
   const lang = request.lang ?? config.team.lang;
+  const defaults = toDefaults(request, config, cwd);
+  const takesProjectVerify = !defaults.verify && defaults.intent !== 'research' && !mode.roles;
+  const projectVerify = (takesProjectVerify && project.verify) || undefined;
   const spec: RunSpec = {
     mode: name,
     goal,
     cwd,
     lang,
     isolated: mode.isolated === true,
-    defaults: toDefaults(request, config, cwd),
+    defaults: { ...defaults, verify: defaults.verify ?? projectVerify },
+    projectVerify,
     caps: capsFrom(config),
     ...(mode.roles && { roles: toRoles(roles, lang), rounds: rounds ?? DEFAULT_ROUNDS }),
   };

@@ -1,13 +1,16 @@
-import { FailureError, throwIf } from '../base/failure';
+import { FailureError, orThrow, throwIf } from '../base/failure';
 import type { BoardEvent } from '../board/events';
 import { apply, newRun } from '../board/reduce';
 import { type Run, tasksOf } from '../board/run';
 import type { TaskSpec } from '../board/spec';
+import { projectRoot } from '../config/project';
+import type { ProjectSettings } from '../config/project-file';
+import { loadProjectSettings } from '../config/project-file';
 import type { Config } from '../config/schema';
+import { refuseCommand } from '../engine/command';
 import { reviewPrompt } from '../engine/prompts/review';
 import { reviewBrief, workerPrompt } from '../engine/prompts/task';
 import { warningEvents } from '../engine/steps/context';
-import { refuseVerify } from '../engine/verify-command';
 import { nextCommits } from '../workflows';
 import { gitLine } from '../workspace/git';
 import { findRepo } from '../workspace/repo';
@@ -15,7 +18,7 @@ import { configForLead } from './lead';
 import { ensureSupervisor } from './ownership';
 import { newRunId, openProject, type Project } from './project';
 import type { StartRequest } from './requests';
-import { standInWarnings, toRunSpec } from './spec';
+import { folderOf, standInWarnings, toRunSpec } from './spec';
 import { storable } from './storable';
 import { checkTasks } from './task-check';
 
@@ -28,9 +31,9 @@ export interface Prompt {
 
 /** Checks everything that can be checked for free, then records the run and hands it to a supervisor. */
 export async function startRun(request: StartRequest): Promise<{ project: Project; runId: string }> {
-  const { config, warnings } = configForLead();
-  const { run, events } = draftRun(request, config);
-  await checkRun(run, config);
+  const { config, settings, warnings } = settingsFor(request);
+  const { run, events } = draftRun(request, config, settings);
+  await checkRun(run, config, settings);
   warnings.push(...standInWarnings(request, config));
   const project = openProject(run.spec.cwd);
   project.log.transaction(() => {
@@ -41,9 +44,9 @@ export async function startRun(request: StartRequest): Promise<{ project: Projec
 
 /** The first prompts that the run would send. It starts and records nothing. */
 export async function dryRun(request: StartRequest): Promise<{ prompts: Prompt[]; warnings: string[] }> {
-  const { config, warnings } = configForLead();
-  const { run } = draftRun(request, config);
-  await checkRun(run, config).catch((error: unknown) => {
+  const { config, settings, warnings } = settingsFor(request);
+  const { run } = draftRun(request, config, settings);
+  await checkRun(run, config, settings).catch((error: unknown) => {
     // A missing CLI or key need not keep anyone from reading the prompts.
     if (!(error instanceof FailureError) || error.failure.kind === 'invalid_input') throw error;
     warnings.push(`The run would be refused: ${error.message}`);
@@ -61,16 +64,26 @@ export async function dryRun(request: StartRequest): Promise<{ prompts: Prompt[]
   return { prompts, warnings };
 }
 
+function settingsFor({ cd }: StartRequest): { config: Config; settings: ProjectSettings; warnings: string[] } {
+  const { config, warnings } = configForLead();
+  const settings = orThrow(loadProjectSettings(projectRoot(folderOf(cd)), config));
+  return { config, settings, warnings: [...warnings, ...settings.warnings] };
+}
+
 /** The run in memory, with the tasks that its mode opens with. */
-function draftRun(request: StartRequest, config: Config): { run: Run; events: BoardEvent[] } {
-  const spec = storable(toRunSpec(request, config), config);
+function draftRun(
+  request: StartRequest,
+  config: Config,
+  settings: ProjectSettings,
+): { run: Run; events: BoardEvent[] } {
+  const spec = storable(toRunSpec(request, config, settings), config);
   const run = newRun(newRunId(), spec, Date.now());
   const events = nextCommits(run);
   for (const event of events) apply(run, { seq: run.revision + 1, atMs: run.startedAtMs, event });
   return { run, events };
 }
 
-async function checkRun(run: Run, config: Config): Promise<void> {
+async function checkRun(run: Run, config: Config, { setup }: ProjectSettings): Promise<void> {
   const { cwd, isolated, defaults, plan = [], mode } = run.spec;
   // The tasks that a plan will bring have the defaults.
   const later: TaskSpec[] =
@@ -85,7 +98,7 @@ async function checkRun(run: Run, config: Config): Promise<void> {
         `Mode ${mode} needs git 2.38 or later, and this is ${version}. Upgrade it, or use mode serial.`,
       );
     }
-    throwIf(refuseVerify(defaults.verify, config));
+    throwIf(refuseCommand('verify', defaults.verify, config) ?? refuseCommand('setup', setup, config));
   }
   checkTasks([...tasksOf(run).map(({ spec }) => spec), ...later], config, cwd);
 }

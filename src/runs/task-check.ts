@@ -2,8 +2,8 @@ import { preflight } from '../agents/preflight';
 import { throwIf } from '../base/failure';
 import { type TaskSpec, writes } from '../board/spec';
 import type { Config } from '../config/schema';
+import { refuseCommand } from '../engine/command';
 import { teamTurn } from '../engine/roles';
-import { refuseVerify } from '../engine/verify-command';
 
 /** Whether every agent and `verify` that these tasks name can run, found out without spending anything. */
 export function checkTasks(specs: TaskSpec[], config: Config, cwd: string): void {
@@ -16,7 +16,7 @@ export function checkTasks(specs: TaskSpec[], config: Config, cwd: string): void
     throwIf(preflight(agent, request, config));
   }
   for (const spec of specs) {
-    throwIf(refuseVerify(spec.verify, config));
+    throwIf(refuseCommand('verify', spec.verify, config));
     checkAgent(spec.agent, writes(spec), spec.goal);
     if (spec.reviewer) checkAgent(spec.reviewer, false, spec.goal);
   }

@@ -8,8 +8,7 @@ import type { ChangedFile, Usage, VerifyResult } from '../board/evidence';
 import { briefVerify, type Omission } from '../board/evidence';
 import { evidenceOf, fixRoundsOf, hasPassed, hasWritten, type Run, type Task, tasksOf } from '../board/run';
 import { writes } from '../board/spec';
-import { shownPath } from '../engine/measure/folder';
-import { worktreesDir } from '../engine/places';
+import { shownPath, worktreesDir } from '../engine/places';
 import { modeOf } from '../workflows';
 import { allowedActions } from '../workflows/decide';
 import { strayFiles } from '../workflows/task';
@@ -32,6 +31,7 @@ export interface TaskView {
   changed_files?: ChangedFile[];
   out_of_scope?: string[];
   verify?: VerifyResult;
+  weakened_checks?: Omission[];
   verdict?: string;
   review_summary?: string;
   findings?: Finding[];
@@ -52,6 +52,7 @@ export interface RunView {
   tasks: TaskView[];
   changed_files?: ChangedFile[];
   verify?: VerifyResult;
+  weakened_checks?: Omission[];
   report?: object;
   /** Accepted although `verify` failed. */
   forced?: true;
@@ -83,6 +84,7 @@ export function viewRun(project: Project, runId: string): RunView {
       .map((task) => viewTask(run, task)),
     changed_files: orNothing(integration?.changedFiles),
     verify: run.verify && briefVerify(run.verify),
+    weakened_checks: run.verify && orNothing(tasksOf(run).flatMap(({ weakenedChecks }) => weakenedChecks)),
     report: modeOf(run).report?.(run),
     forced: (run.closed === 'accepted' && run.verify?.passed === false) || undefined,
     not_landed: run.closed === 'accepted' ? orNothing(tasksOf(run).flatMap(notLandedOf)) : undefined,
@@ -152,6 +154,7 @@ function viewTask(run: Run, task: Task): TaskView {
     changed_files: task.changedFiles,
     out_of_scope: orNothing(strayFiles(task)),
     verify: verify && briefVerify(verify),
+    weakened_checks: orNothing(task.weakenedChecks),
     verdict: review?.verdict,
     review_summary: reviewSummaryOf(review),
     findings: review?.findings,

@@ -10,6 +10,7 @@ import { outOfScope } from '../board/scope';
 import { writes } from '../board/spec';
 import { type Action, awaitLead, commit, offer } from './action';
 import type { Allowance } from './caps';
+import { beyondTheWorker } from './failed-verify';
 
 /** Each has the task verified and reviewed anew. */
 const MAX_OUTSIDE_EDITS = 3;
@@ -40,7 +41,7 @@ export const begin = ({ spec }: Task): Action =>
   commit({ type: 'moved', actor: 'worker', task: spec.id, to: 'EXECUTE', next: 'worker' });
 
 /** Scope, then verify, then review: the cheapest first. */
-function judge({ caps }: Run, task: Task, allowance: Allowance): Action | undefined {
+function judge(run: Run, task: Task, allowance: Allowance): Action | undefined {
   const { spec, setbacks } = task;
   const { verify, review } = evidenceOf(task);
   const strays = strayFiles(task);
@@ -54,10 +55,12 @@ function judge({ caps }: Run, task: Task, allowance: Allowance): Action | undefi
       `A part of the work cannot land: ${missing.map(({ path, why }) => `${path} (${why})`).join(', ')}.`,
     );
   }
-  const limit = caps?.reviewRounds ?? 1;
+  const limit = run.caps?.reviewRounds ?? 1;
 
   if (spec.verify && !verify) return { type: 'step', step: 'verify', task: spec.id };
   if (spec.verify && verify?.passed === false) {
+    const hopeless = beyondTheWorker(run, task);
+    if (hopeless) return block(task, 'verify_failed', hopeless);
     if (setbacks.failedVerifies < limit && writes(spec))
       return sendBack(task, 'verify_failed', describeVerify(spec.verify, verify));
     return block(

@@ -20,6 +20,11 @@ export const isUnder = (path: BytePath, folder: BytePath): boolean => path === f
 export const isPrivatePath = ({ privatePaths }: Bounds, path: BytePath): boolean =>
   privatePaths.some((folder) => isUnder(path, folder));
 
+const realHome = (): string => (existsSync(homedir()) ? realpathSync.native(homedir()) : homedir());
+
+export const checkoutOf = (root: string, cwd: string): string | undefined =>
+  [root, cwd].find((folder) => !holds(folder, realHome()));
+
 export function boundsOf(root: string, cwd: string): Bounds {
   const inRepo = (path: string): string => relative(root, path).replaceAll(sep, '/');
   const inside = privatePaths()
@@ -27,8 +32,8 @@ export function boundsOf(root: string, cwd: string): Bounds {
     .map((path) => realpathSync.native(path))
     .filter((path) => holds(root, path) && !holds(path, cwd));
   const bounds = { privatePaths: [...new Set(inside)].map((path) => toBytePath(inRepo(path))), untracked: [] };
-  const home = existsSync(homedir()) ? realpathSync.native(homedir()) : undefined;
-  if (!home || !holds(root, home)) return bounds;
+  const home = realHome();
+  if (!holds(root, home)) return bounds;
 
   // In a repository of dotfiles, all that the user owns is untracked: every program's keys among it.
   if (!holds(cwd, home)) return { ...bounds, untracked: [`:(literal)${inRepo(cwd)}`] };

@@ -1,10 +1,12 @@
 // Which paths a snapshot must look at.
 
+import { looksLikePlaceholder, PLACEHOLDER_PATH } from '../base/placeholders';
 import { type Bounds, isPrivatePath } from './bounds';
 import { type BytePath, type Git, gitLine, joinNul, runGit, splitNul, withIndex } from './git';
 import type { Repo } from './repo';
+import { lstat } from './scan';
 import { foldCase } from './spelling';
-import { SUBMODULE_MODE } from './trees';
+import { LINK_MODE, SUBMODULE_MODE } from './trees';
 
 /** Paths whose stat data differ from the index, and those that it lacks. A nested repository ends in a slash. */
 export async function listCandidates(repo: Repo, git: Git, index: string): Promise<BytePath[]> {
@@ -42,7 +44,13 @@ export async function enterFolders(git: Git, index: string, folders: BytePath[])
 }
 
 async function listUntracked(git: Git, { untracked }: Bounds): Promise<BytePath[]> {
-  return splitNul(await runGit(git, ['ls-files', '--others', '--exclude-standard', '-z', '--', ...untracked]));
+  const paths = splitNul(await runGit(git, ['ls-files', '--others', '--exclude-standard', '-z', '--', ...untracked]));
+  const isPlaceholder = (path: BytePath): boolean => {
+    const stats = lstat(git.cwd, path);
+    // One that has gone since it was listed may be back by the time that it is read.
+    return !stats || looksLikePlaceholder(stats);
+  };
+  return paths.filter((path) => !(PLACEHOLDER_PATH.test(path) && isPlaceholder(path)));
 }
 
 /** Where the file system ignores case, git misses a rename that changes only that. These are its old and new spellings. */
@@ -60,6 +68,7 @@ async function findRespelt({ git, bounds }: Repo, index: string): Promise<BytePa
 export interface IndexEntry {
   path: BytePath;
   isSubmodule: boolean;
+  isLink: boolean;
   /** Marked `--skip-worktree` or `--assume-unchanged`, as a sparse checkout marks what it leaves out. */
   isUnwatched: boolean;
 }
@@ -70,6 +79,7 @@ export async function listIndex(indexed: Git): Promise<IndexEntry[]> {
     return {
       path: line.slice(line.indexOf('\t') + 1),
       isSubmodule: mode === SUBMODULE_MODE,
+      isLink: mode === LINK_MODE,
       isUnwatched: tag !== 'H' && tag !== 'M',
     };
   });

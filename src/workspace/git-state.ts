@@ -1,8 +1,10 @@
 // A worker in the user's own tree can move what no snapshot holds. That cannot be stopped, so it is told.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gitLine, runGit } from './git';
+import { gitLine } from './git';
 import type { Repo } from './repo';
+import { headOf } from './repo';
 
 const MAX_WARNINGS = 5;
 
@@ -16,15 +18,15 @@ export interface GitState {
   resets: number;
 }
 
-export async function readGitState({ git, gitDir }: Repo): Promise<GitState> {
+export async function readGitState(repo: Repo): Promise<GitState> {
+  const { git, gitDir } = repo;
   const format = '--format=%(objectname) %(refname) %(HEAD)';
   const rows = (await gitLine(git, ['for-each-ref', format, 'refs/heads', 'refs/tags', 'refs/stash']))
     .split('\n')
     .map((line) => line.split(' '));
   const refs = new Map(rows.flatMap(([id = '', name]) => (name ? [[name, id] as const] : [])));
   const [headId, branch] = rows.find(([, , mark]) => mark === '*') ?? [];
-  const head =
-    headId ?? (await runGit(git, ['rev-parse', '--quiet', '--verify', 'HEAD'], { codes: [0, 1] })).toString().trim();
+  const head = headId ?? (await headOf(repo));
   if (head) refs.set('HEAD', head);
   const stashes = refs.delete('refs/stash')
     ? (await gitLine(git, ['rev-list', '--walk-reflogs', 'refs/stash', '--'])).split('\n')

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync,
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { type Bounds, boundsOf } from './bounds';
+import { type Bounds, boundsOf, checkoutOf } from './bounds';
 import { type Git, GitError, gitLine, runGit } from './git';
 
 export interface Repo {
@@ -16,6 +16,8 @@ export interface Repo {
   /** Its file system takes `a` and `A` for one name. */
   ignoresCase: boolean;
   bounds: Bounds;
+  /** What counts as the project: the root or, in a repository of dotfiles, a folder below the home. */
+  checkout?: string;
 }
 
 /** Our indexes hold every path, and go by the file system that is there: a config may have been copied from another. */
@@ -48,7 +50,18 @@ export async function findRepo(cwd: string): Promise<Repo | { reason: string }> 
     const ignoresCase = existsSync(join(root, '.GIT'));
     const git = { cwd: root, flags: wholeTreeFlags(ignoresCase) };
     const objectFormat = lines[4] ?? 'sha1';
-    return { root, git, gitDir, indexFile, commonDir, objectFormat, ignoresCase, bounds: boundsOf(root, cwd) };
+    const bounds = boundsOf(root, cwd);
+    return {
+      root,
+      git,
+      gitDir,
+      indexFile,
+      commonDir,
+      objectFormat,
+      ignoresCase,
+      bounds,
+      checkout: checkoutOf(root, cwd),
+    };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     return { reason: /not a git repository/.test(error.message) ? 'this is not a git repository' : error.message };
@@ -98,6 +111,11 @@ export function copyIndex(from: string, to: string): void {
   const { mtime } = statSync(from);
   copyFileSync(from, to);
   utimesSync(to, mtime, new Date(mtime.getTime() - 1));
+}
+
+/** Empty before the first commit. */
+export async function headOf({ git }: Repo): Promise<string> {
+  return (await runGit(git, ['rev-parse', '--quiet', '--verify', 'HEAD'], { codes: [0, 1] })).toString().trim();
 }
 
 export const refName = (prefix: string, name: string): string => `refs/ccg/${prefix}/${name}`;

@@ -3,7 +3,7 @@ import type { LineHandlers } from '../base/lines';
 import { unlessAborted } from '../base/timers';
 import { startProcess } from '../process/start';
 import type { StopSignal, TreeRoot } from '../process/tree';
-import type { Environment } from '../process/windows';
+import type { Command, Environment } from '../process/windows';
 
 const TAIL_CHARS = 6000;
 
@@ -22,8 +22,8 @@ export interface CommandContext {
   onSpawn?(root: TreeRoot, stopSignal: StopSignal): void;
 }
 
-/** Runs a user's command in the system's shell. When this returns, its whole process tree is gone. */
-export async function runShellCommand(command: string, context: CommandContext): Promise<CommandRun> {
+/** Runs a line in the system's shell, or a program that wraps one. When this returns, its whole process tree is gone. */
+export async function runShellCommand(command: string | Command, context: CommandContext): Promise<CommandRun> {
   let tail = '';
   const keep = (line: string): void => {
     tail += `${context.redact(stripVTControlCharacters(line)).slice(-TAIL_CHARS)}\n`;
@@ -32,9 +32,7 @@ export async function runShellCommand(command: string, context: CommandContext):
   const lines: LineHandlers = { onLine: keep, onOversized: ({ bytes }) => keep(`[a line of ${bytes} bytes]`) };
   const { cwd, env, signal } = context;
   const child = startProcess({
-    file: command,
-    args: [],
-    shell: true,
+    ...(typeof command === 'string' ? { file: command, args: [], shell: true } : command),
     cwd,
     env,
     input: '',

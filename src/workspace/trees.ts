@@ -42,6 +42,7 @@ export async function diffTrees(git: Git, from: string, to: string): Promise<Tre
 }
 
 export const SUBMODULE_MODE = '160000';
+export const LINK_MODE = '120000';
 
 /** Git gives the missing side of a change this mode. */
 export const isAbsent = ({ mode }: Blob): boolean => Number(mode) === 0;

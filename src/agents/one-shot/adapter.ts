@@ -4,7 +4,7 @@ import type { AgentSettings, Config } from '../../config/schema';
 import type { Exit } from '../../process/start';
 import type { StopSignal } from '../../process/tree';
 import type { Command, Environment } from '../../process/windows';
-import type { Agent, SessionOptions, Turn } from '../agent';
+import type { Agent, SessionOptions, Surroundings, Turn } from '../agent';
 import type { AgentEvent } from '../events';
 
 /** All that one process is told. */
@@ -31,6 +31,9 @@ export interface LaunchContext {
   inherited: Environment;
   /** A private folder that lasts as long as the process. */
   scratchDir: string;
+  /** The same, but for its commands to write in. */
+  tempDir: string;
+  surroundings: Surroundings;
 }
 
 export interface Launch extends Command {

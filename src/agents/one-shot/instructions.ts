@@ -12,15 +12,22 @@ export function linkBoundary(cwd: string): string {
   return holds(root, homedir()) ? cwd : root;
 }
 
+/** The folders from the project's root down to `cwd`. */
+export function foldersDownTo(cwd: string): string[] {
+  const root = projectRoot(cwd);
+  return selfAndAncestors(cwd)
+    .filter((folder) => holds(root, folder))
+    .reverse();
+}
+
 /** A warning for each file of these names, in `cwd` or above it in the project, that links out of the project. */
 export function escapingInstructions(cwd: string, names: string[]): string[] {
-  const [root, boundary] = [projectRoot(cwd), linkBoundary(cwd)];
+  const boundary = linkBoundary(cwd);
   const escapes = (file: string): boolean => {
     const target = realpathSync.native(file);
     return target !== file && !holds(boundary, target);
   };
-  return selfAndAncestors(cwd)
-    .filter((folder) => holds(root, folder))
+  return foldersDownTo(cwd)
     .flatMap((folder) => names.map((name) => join(folder, name)))
     .filter((file) => existsSync(file) && escapes(file))
     .map((file) => `Not sent to the agent, because it links out of the project: ${file}. Copy it in.`);

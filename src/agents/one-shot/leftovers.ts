@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, rmdirSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { looksLikePlaceholder } from '../../base/placeholders';
 
 /** The sandboxes of claude and codex make mount points in the project, and leave some behind. Inner ones first. */
 const MOUNT_FOLDERS = ['.claude/.cc-writes', '.claude', '.agents', '.aws', '.codex'];
@@ -41,10 +42,7 @@ function findLeftovers(cwd: string): string[] {
   return [...files.filter(isPlaceholder), ...folders.filter((path) => attempt(() => lstatSync(path).isDirectory()))];
 }
 
-function isPlaceholder(path: string): boolean {
-  const stats = attempt(() => lstatSync(path));
-  return stats?.isFile() === true && stats.size === 0 && (stats.mode & 0o222) === 0;
-}
+const isPlaceholder = (path: string): boolean => looksLikePlaceholder(attempt(() => lstatSync(path)));
 
 /** A path may be missing, and a folder may have content: both mean that there is nothing to remove. */
 function attempt<T>(action: () => T): T | undefined {

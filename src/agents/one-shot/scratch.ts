@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { v4 as uuid } from 'uuid';
@@ -26,6 +26,15 @@ export function createScratchDir(): string {
     }
   }
   return mkdtempSync(join(tmpdir(), 'ccg-turn-'));
+}
+
+/** For a sandbox's commands. A Unix socket's whole path must fit in about 100 bytes, so a short one comes first. */
+export function createTempDir(scratchDir: string): string {
+  try {
+    return realpathSync.native(mkdtempSync(join(tmpdir(), 'ccg-')));
+  } catch {
+    return mkdtempSync(join(scratchDir, 't'));
+  }
 }
 
 export function writeLaunchFiles({ files = {} }: Launch): void {

@@ -4,7 +4,7 @@ import { agentSettings, type Config } from '../../config/schema';
 import { createRedactor } from '../../config/secrets';
 import { startProcess } from '../../process/start';
 import type { Command, Environment } from '../../process/windows';
-import { noDiagnostics, type Outcome, type Session, type Turn } from '../agent';
+import { BARE_SURROUNDINGS, noDiagnostics, type Outcome, type Session, type Turn } from '../agent';
 import { inheritedEnvironment } from '../environment';
 import type { AgentEvent } from '../events';
 import { networkAdvice } from '../service-errors';
@@ -12,7 +12,7 @@ import type { Adapter, Invocation } from './adapter';
 import { judgeProcess } from './judge';
 import { watchLeftovers } from './leftovers';
 import { OutputLog } from './output';
-import { createScratchDir, removeScratchDir, writeLaunchFiles } from './scratch';
+import { createScratchDir, createTempDir, removeScratchDir, writeLaunchFiles } from './scratch';
 
 /** How long a CLI may take to exit after its terminal event. After a failure, its exit code may tell the cause. */
 const LINGER_MS = { success: 500, failure: 5000 };
@@ -59,11 +59,14 @@ async function invoke(
   onEvent: (event: AgentEvent) => void,
 ): Promise<Outcome> {
   const scratchDir = createScratchDir();
+  const tempDir = createTempDir(scratchDir);
   const removeLeftovers = watchLeftovers(invocation.cwd);
   try {
     const inherited = inheritedEnvironment(adapter, config);
     const settings = agentSettings(config, adapter.name);
-    const launch = adapter.launch(invocation, { config, settings, program, inherited, scratchDir });
+    const { surroundings = BARE_SURROUNDINGS } = invocation;
+    const context = { config, settings, program, inherited, scratchDir, tempDir, surroundings };
+    const launch = adapter.launch(invocation, context);
     if (isFailure(launch)) return { failure: launch, canResume: false, warnings: [], diagnostics: noDiagnostics() };
     writeLaunchFiles(launch);
 
@@ -93,7 +96,7 @@ async function invoke(
     };
   } finally {
     removeLeftovers();
-    removeScratchDir(scratchDir);
+    for (const folder of [tempDir, scratchDir]) removeScratchDir(folder);
   }
 }
 

@@ -1,4 +1,7 @@
 // What more than one adapter needs in translating.
+
+import { SANDBOX_INSTALL_ADVICE, watchDenials } from '../../base/sandbox-advice';
+import type { SandboxLevel } from '../../base/vocabulary';
 import type { AgentEvent } from '../events';
 
 /** Keeps a leading `/name` from running as a slash command. */
@@ -18,11 +21,13 @@ export function describeTool(name: string, input: Record<string, unknown> = {}):
   return typeof subject === 'string' ? `${name}: ${subject}` : name;
 }
 
-export const SANDBOX_INSTALL_ADVICE =
-  'On Linux or WSL2, install bubblewrap and socat (apt install bubblewrap socat) and allow user namespaces.';
-
-/** Turns a command that failed because bubblewrap cannot run here into a warning. */
-export function brokenSandboxWarning(output: string): AgentEvent[] {
-  const reason = /^bwrap: .{1,200}/m.exec(output.slice(0, 1000))?.[0];
-  return reason ? [{ type: 'warning', text: `Commands cannot run (${reason}). ${SANDBOX_INSTALL_ADVICE}` }] : [];
+/** Turns commands' output into warnings: that bubblewrap cannot run here or, where a setting could allow it, what it stopped. */
+export function watchSandbox(sandbox: SandboxLevel): (output: string) => AgentEvent[] {
+  const denialsIn = watchDenials();
+  return (output) => {
+    const reason = /(?<=^|\\n|: )bwrap: [^\n\\]{1,200}/m.exec(output.slice(0, 1000))?.[0];
+    const broken = reason ? [`Commands cannot run (${reason}). ${SANDBOX_INSTALL_ADVICE}`] : [];
+    const warnings = [...broken, ...(sandbox === 'workspace-write' ? denialsIn(output) : [])];
+    return warnings.map((text) => ({ type: 'warning', text }));
+  };
 }

@@ -5,18 +5,19 @@ import type { BoardEvent, EventOf } from '../../board/events';
 import type { Span } from '../../board/evidence';
 import type { Folder, Run, Task } from '../../board/run';
 import { writes } from '../../board/spec';
-import { projectRoot } from '../../config/project';
 import { garbledWarnings } from '../../workspace/encoding';
-import type { BytePath, Git } from '../../workspace/git';
+import type { Git } from '../../workspace/git';
 import type { FolderState, TaskFolder } from '../../workspace/isolated/folder';
 import { describeLeftovers, type Leftover } from '../../workspace/isolated/leftovers';
-import { pathsChangedIn, relativePath, spanChanges } from '../../workspace/meter';
+import { pathsChangedIn, spanChanges } from '../../workspace/meter';
 import { replayChanges } from '../../workspace/replay';
 import { pin } from '../../workspace/repo';
 import { diffTrees, setInTree } from '../../workspace/trees';
-import { refPrefixOf, spanOf } from '../places';
+import { refPrefixOf, shownPath, spanOf } from '../places';
 import { type StepContext, type StepTurn, warningEvents } from '../steps/context';
+import { emptyWorkWarnings } from './checkout';
 import { type TakeTurn, toMeasuringFault } from './users-tree';
+import { weakenedChecksOf } from './weakened';
 
 const MAX_NOT_LANDED = 100;
 
@@ -32,7 +33,9 @@ export async function measureInFolder(
     const before = spanOf(task).after;
     const state = await folder.look();
     const garbled = await garbledWarnings(folder.repo.git, { before, after: state.tree });
-    step.facts.push(await asWork(context.run, task, folder, state), ...warningEvents(garbled, task.spec.id));
+    const isEmpty = state.tree === spanOf(task).before && writes(task.spec);
+    const warnings = [...garbled, ...(isEmpty ? emptyWorkWarnings(task, folder) : [])];
+    step.facts.push(await asWork(context.run, task, folder, state), ...warningEvents(warnings, task.spec.id));
     return step;
   } catch (error) {
     step.facts.push({ type: 'measured', actor: 'system', task: task.spec.id, isLost: true });
@@ -107,15 +110,13 @@ export async function measurementOf(
     notLanded: notLandedIn(run, state),
   } as const;
   if (!writes(task.spec) && span.before === span.after) return measured;
-  const [changedFiles] = await Promise.all([
+  const [changedFiles, weakenedChecks] = await Promise.all([
     spanChanges(repo, span, run.spec.cwd),
+    weakenedChecksOf(repo.git, run, task, span),
     isDeepStrictEqual(span, task.span) || pin(repo, refPrefixOf(run, task), { before: span.before, after: span.after }),
   ]);
-  return { ...measured, changedFiles };
+  return { ...measured, changedFiles, weakenedChecks };
 }
-
-/** A path in the repository as the lead reads it: from `cd`. */
-export const shownPath = ({ spec: { cwd } }: Run, path: BytePath): string => relativePath(path, projectRoot(cwd), cwd);
 
 export function notLandedIn(run: Run, { leftovers }: FolderState): Folder['notLanded'] {
   const described = describeLeftovers(leftovers).sort((a, b) => Number(b.blocks) - Number(a.blocks));

@@ -21,12 +21,13 @@ import {
   spanChanges,
   spanSince,
 } from '../../workspace/meter';
-import { announceWriter } from '../../workspace/overlap';
+import { announce } from '../../workspace/overlap';
 import { pin, type Repo, requireRepo } from '../../workspace/repo';
 import { openWorkspace, type Workspace } from '../../workspace/snapshot';
 import { pathsOf } from '../../workspace/trees';
 import { type StepContext, type StepTurn, warningEvents } from '../steps/context';
 import { ToolTimes } from './tool-times';
+import { weakenedChecksOf } from './weakened';
 
 const PULSE_MS = 100;
 
@@ -81,7 +82,7 @@ export async function measureInUsersTree(context: StepContext, task: Task, takeT
 
 async function begin(run: Run, task: Task) {
   const workspace = await usersWorkspace(run.spec.cwd);
-  const withdraw = announceWriter(snapshotDir(workspace.repo.root));
+  const withdraw = announce(join(snapshotDir(workspace.repo.root), 'writers'));
   try {
     const [start, gitState] = await Promise.all([workspace.snapshot(), readGitState(workspace.repo)]);
     const span = task.span ? await rebaseSpan(workspace.git, task.span, start.tree) : emptySpan(start.tree);
@@ -121,15 +122,16 @@ async function editEvents({ repo, git }: Workspace, run: Run, task: Task, edit: 
   const own = edit.span;
   const span = extendSpan(task.span ?? own, own);
   const pins = { after: own.after, [`turn-${task.round.number}-after`]: own.after };
-  const [changedFiles, warnings] = await Promise.all([
+  const [changedFiles, weakenedChecks, warnings] = await Promise.all([
     spanChanges({ root: repo.root, git }, span, run.spec.cwd),
+    weakenedChecksOf(git, run, task, span),
     garbledWarnings(git, own),
     own.after !== own.before && pin(repo, run.id, pins),
   ]);
   if (own.uncopied.length > 0)
     warnings.push(`Over 100 MiB or unreadable, so not kept for undo: ${showPaths(pathsOf(own.uncopied), 3)}`);
   return [
-    { type: 'measured', actor: 'system', task: task.spec.id, span, changedFiles, edit },
+    { type: 'measured', actor: 'system', task: task.spec.id, span, changedFiles, weakenedChecks, edit },
     ...warningEvents(warnings, task.spec.id),
   ];
 }

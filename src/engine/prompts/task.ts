@@ -31,7 +31,7 @@ export function workerPrompt(run: Run, task: Task): string {
   const parts = [
     hasTask ? '' : brief(),
     render('notes', { notes }),
-    ...inbox.map((message) => describeMessage(run, message)),
+    ...inbox.map((message) => describeMessage(run, task, message)),
     spec.kind === 'debate' && run.debate.length > 0 ? render('roles/rebuttal', debateSoFar(run, spec.id)) : '',
     spec.kind === 'plan' && task.output ? render('roles/compare', planningSoFar(run)) : '',
     ending(run, task),
@@ -40,8 +40,9 @@ export function workerPrompt(run: Run, task: Task): string {
 }
 
 /** A direct call's prompt goes as it came, with only its scope added. After that, the worker is told what is new. */
-export function callPrompt(run: Run, { spec, briefing }: Task, prompt: string): string {
-  if (briefing.hasTask) return briefing.inbox.map((message) => describeMessage(run, message)).join('\n\n');
+export function callPrompt(run: Run, task: Task, prompt: string): string {
+  const { spec, briefing } = task;
+  if (briefing.hasTask) return briefing.inbox.map((message) => describeMessage(run, task, message)).join('\n\n');
   const scope = writes(spec) ? renderPrompt(run.spec.lang, 'scope', { scope: bullets(spec.scope) }) : '';
   return scope ? `${prompt}\n\n${scope}` : prompt;
 }
@@ -82,7 +83,8 @@ export function reviewBrief(run: Run, task: Task): string {
     ),
     handoff: handoff && fenced(JSON.stringify(handoff)),
     answer: writes(spec) ? '' : fenced(answer ?? ''),
-    verify: verify?.passed ? fenced(spec.verify ?? '') : '',
+    verify: verify?.passed ? fenced([`$ ${spec.verify}`, verify.output ?? ''].join('\n')) : '',
+    weakened: bullets(task.weakenedChecks.slice(0, 30).map(({ path, why }) => `${path}: ${why}`)),
   });
 }
 
@@ -92,8 +94,11 @@ function describeHandoff({ spec, round: { handoff, answer }, changedFiles = [] }
   return `${spec.id}: ${JSON.stringify({ completed, pending, decisions, files, answer: writes(spec) ? undefined : answer })}`;
 }
 
-function describeMessage(run: Run, { kind, text }: Message): string {
-  return renderPrompt(run.spec.lang, `messages/${kind}`, { text: kind === 'verify_failed' ? fenced(text) : text });
+function describeMessage({ spec: { lang } }: Run, { pastRounds }: Task, { kind, text }: Message): string {
+  if (kind !== 'verify_failed') return renderPrompt(lang, `messages/${kind}`, { text });
+  const failedBefore = pastRounds.findLast(({ verify }) => verify)?.verify?.failed_before;
+  const remark = failedBefore ? renderPrompt(lang, 'messages/failed_before') : '';
+  return renderPrompt(lang, 'messages/verify_failed', { text: fenced(text), remark });
 }
 
 /** The last round, as it was saved, so that those who answer later see nothing of this one. */

@@ -1,15 +1,18 @@
 import type { TurnContext, TurnResult } from '../../agents/request';
 import type { BoardEvent, EventOf } from '../../board/events';
 import type { Run, Task } from '../../board/run';
+import type { ProjectSettings } from '../../config/project-file';
 import type { DirectCall } from '../call';
 
 /** What a step is given. `run` stays current: every commit folds into it. */
 export interface StepContext extends TurnContext {
   run: Run;
+  project: ProjectSettings;
   /** Present while a direct call waits for this run. */
   call?: DirectCall;
   /** For what must be known even if we are killed before the step ends. */
   commit(...events: BoardEvent[]): void;
+  warn(texts: string[]): void;
 }
 
 /** How a step ended, and what else goes on the board with that, in one commit. */

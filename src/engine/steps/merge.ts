@@ -8,7 +8,8 @@ import { pathsChangedIn } from '../../workspace/meter';
 import { diffTrees, listTree, type Merge, mergeTrees, setInTree } from '../../workspace/trees';
 import { integrate } from '../integration';
 import { absorbEdits, measurementOf } from '../measure/folder';
-import { conflictFailure, folderOfTask, spanOf } from '../places';
+import { conflictFailure, spanOf } from '../places';
+import { folderOfTask } from '../task-place';
 import { keepTree, releaseMerged } from '../tidy';
 import { type StepResult, type TaskStep, warningEvents } from './context';
 

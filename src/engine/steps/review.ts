@@ -5,11 +5,11 @@ import { writes } from '../../board/spec';
 import { endOfCallTurn, storedAnswer } from '../answers';
 import { absorbEdits } from '../measure/folder';
 import { usersWorkspace } from '../measure/users-tree';
-import { placeOf } from '../places';
 import { reviewPrompt } from '../prompts/review';
 import { reviewBrief } from '../prompts/task';
 import { isEmptyPatch, leftOutWarning, patchBetween, patchSince } from '../review-diff';
 import { askRole } from '../roles';
+import { placeOf } from '../task-place';
 import { inconclusive, judgeReview } from '../verdict';
 import { type StepContext, type StepResult, type TaskStep, warningEvents } from './context';
 
@@ -28,8 +28,8 @@ const verdictEvent = ({ spec }: Task, found: Review): BoardEvent => ({
 
 async function reviewTask(context: StepContext, task: Task): Promise<StepResult> {
   const { run } = context;
-  const { cwd, folder } = await placeOf(context, task);
-  if (folder) await absorbEdits(context, task, folder);
+  const place = await placeOf(context, task);
+  if (place.folder) await absorbEdits(context, task, place.folder);
   const { spec, round } = task;
   const span = writes(spec) ? task.span : undefined;
   const patch = span && (await patchBetween((await usersWorkspace(run.spec.cwd)).git, span.before, span.after));
@@ -41,7 +41,7 @@ async function reviewTask(context: StepContext, task: Task): Promise<StepResult>
   const claimed = writes(spec) ? (round.handoff?.files ?? []) : [];
   const shown = patch ?? { files: [], leftOut: claimed.map((path) => ({ path, reason: 'not measured' })) };
   const prompt = (): string => reviewPrompt(run.spec.lang, reviewBrief(run, task), shown);
-  const step = await askRole(context, task, { role: 'reviewer', cwd, canWrite: false, prompt });
+  const step = await askRole(context, task, { role: 'reviewer', place, canWrite: false, prompt });
   if (step.failure) return step;
   if (patch) step.facts.push(...warningEvents(leftOutWarning(patch), spec.id));
   const wasShownWork = !writes(spec) || shown.files.length > 0;
@@ -58,7 +58,7 @@ async function reviewRevision(context: StepContext, task: Task, revision: string
     return { turn, answer, writes: [endOfCallTurn(task), verdictEvent(task, inconclusive(answer))] };
   }
   const prompt = (): string => redact(reviewPrompt(lang, call?.request.prompt ?? '', patch));
-  const step = await askRole(context, task, { role: 'worker', cwd, canWrite: false, prompt });
+  const step = await askRole(context, task, { role: 'worker', place: { cwd }, canWrite: false, prompt });
   const { review: found, prose } = judgeReview(step.turn, patch.files.length > 0);
   const isDoubtful = found.verdict === 'inconclusive';
   const doubt = isDoubtful && !step.failure ? [found.summary] : [];

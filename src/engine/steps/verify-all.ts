@@ -1,57 +1,59 @@
 import { join } from 'node:path';
-import type { BoardEvent } from '../../board/events';
-import type { VerifyResult } from '../../board/evidence';
+import { tasksOf } from '../../board/run';
 import { combinedVerifies } from '../../workflows/execute';
 import { showPaths } from '../../workspace/git';
-import { TaskFolder } from '../../workspace/isolated/folder';
 import { requireRepo } from '../../workspace/repo';
-import { cwdIn, prepareFolder, worktreesDir } from '../places';
-import { checkoutWarnings, runVerify, verifyInUsersTree } from '../verify-command';
-import { type RunStep, type StepContext, warningEvents } from './context';
+import { diagnose, type FailedVerify } from '../baseline';
+import { cwdIn, pinnedStart, worktreesDir } from '../places';
+import { inFreshFolder } from '../prepare';
+import type { Place } from '../surroundings';
+import { placeForVerify, runVerify, verifyInUsersTree } from '../verify-command';
+import type { RunStep, StepContext } from './context';
+
+/** The last command that ran: the one that failed, if any did. */
+type Found = Pick<FailedVerify, 'command' | 'result' | 'root'>;
 
 /** Tasks that each pass can still fail together, or with what the user has changed since. */
 export const verifyAll: RunStep = async (context) => {
   const { run, signal } = context;
-  const { result, warnings } = await (run.spec.isolated ? inFreshFolder(context) : inPlace(context));
+  const found = await (run.spec.isolated ? inFolder(context) : inPlace(context));
+  const { integration } = run;
+  const span = integration ? { before: integration.base, after: integration.head } : tasksOf(run, 'work')[0]?.span;
+  const { result } = found.result.passed ? found : await diagnose(context, { ...found, span, name: 'combined' });
   signal.throwIfAborted();
-  return { facts: [{ type: 'verified', actor: 'system', result }, ...warnings] };
+  return { facts: [{ type: 'verified', actor: 'system', result }] };
 };
 
-interface Found {
-  result: VerifyResult;
-  warnings: BoardEvent[];
-}
-
-async function runAll(context: StepContext, cwd: string): Promise<VerifyResult> {
-  let result: VerifyResult = { passed: true, exit_code: 0, rounds: 0 };
-  for (const command of combinedVerifies(context.run)) {
-    if (result.passed) result = await runVerify(context, command, cwd, 0);
+async function runAll(context: StepContext, place: Place): Promise<Found> {
+  const { run, project } = context;
+  const root = place.folder?.path ?? project.root;
+  let found: Found = { command: '', root, result: { passed: true, exit_code: 0, rounds: 0 } };
+  for (const command of combinedVerifies(run)) {
+    if (!found.result.passed) break;
+    found = { command, root, result: await runVerify(context, command, placeForVerify(run, command, place)) };
   }
-  return result;
+  return found;
 }
 
-async function inFreshFolder(context: StepContext): Promise<Found> {
+async function inFolder(context: StepContext): Promise<Found> {
   const { run } = context;
-  const folder = new TaskFolder(await requireRepo(run.spec.cwd), join(worktreesDir(run.id), 'combined'));
-  try {
-    await prepareFolder(context, folder, run.integration?.head ?? '');
-    return {
-      result: await runAll(context, cwdIn(folder.path, run)),
-      warnings: checkoutWarnings(run, combinedVerifies(run)),
-    };
-  } finally {
-    await folder.remove();
-  }
+  const repo = await requireRepo(run.spec.cwd);
+  const commit = await pinnedStart(repo, run, run.integration?.head ?? '');
+  const blueprint = { repo, commit, neighbours: run.neighbours ?? [], slot: join(worktreesDir(run.id), 'combined') };
+  return inFreshFolder(context, blueprint, (folder) => runAll(context, { cwd: cwdIn(folder.path, run), folder }));
 }
 
 /** Where files were rewritten meanwhile it runs once more, which is enough for a formatter or one save. */
 async function inPlace(context: StepContext): Promise<Found> {
   const { run } = context;
-  const runIt = (): Promise<VerifyResult> => runAll(context, run.spec.cwd);
-  if (!run.approval?.tree) return { result: await runIt(), warnings: [] };
+  const runIt = (): Promise<Found> => runAll(context, { cwd: run.spec.cwd });
+  if (!run.approval?.tree) return runIt();
   let found = await verifyInUsersTree(run, runIt);
   if (found.result.passed && found.rewritten.length > 0) found = await verifyInUsersTree(run, runIt);
-  const { result, rewritten } = found;
-  const text = `These changed while verify ran, so its result may not hold for them: ${showPaths(rewritten)}.`;
-  return { result, warnings: warningEvents(result.passed && rewritten.length > 0 ? [text] : []) };
+  if (found.result.passed && found.rewritten.length > 0) {
+    context.warn([
+      `These changed while verify ran, so its result may not hold for them: ${showPaths(found.rewritten)}.`,
+    ]);
+  }
+  return found;
 }

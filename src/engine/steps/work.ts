@@ -1,11 +1,14 @@
+import { findAgent } from '../../agents/registry';
+import { orThrow } from '../../base/failure';
 import type { Task } from '../../board/run';
 import { writes } from '../../board/spec';
 import { endOfCallTurn, readEnding, storedAnswer } from '../answers';
+import { watchCheckout } from '../measure/checkout';
 import { measureInFolder } from '../measure/folder';
 import { measureInUsersTree, type TakeTurn } from '../measure/users-tree';
-import { placeOf } from '../places';
 import { callPrompt, workerPrompt } from '../prompts/task';
 import { askRole } from '../roles';
+import { placeOf } from '../task-place';
 import type { StepContext, StepTurn, TaskStep } from './context';
 
 /** The worker's turn, which is measured if it may write. */
@@ -20,10 +23,13 @@ export const work: TaskStep = async (context, task) => {
 
 async function takeMeasuredTurn(context: StepContext, task: Task): Promise<StepTurn> {
   const { run, call } = context;
-  const { cwd, folder } = await placeOf(context, task);
+  const place = await placeOf(context, task);
   const canWrite = writes(task.spec);
   const prompt = (): string => (call ? callPrompt(run, task, call.request.prompt) : workerPrompt(run, task));
-  const takeTurn: TakeTurn = (watched) => askRole(watched, task, { role: 'worker', cwd, canWrite, prompt });
+  const takeTurn: TakeTurn = (watched) => askRole(watched, task, { role: 'worker', place, canWrite, prompt });
   if (!canWrite) return takeTurn(context);
-  return folder ? measureInFolder(context, task, folder, takeTurn) : measureInUsersTree(context, task, takeTurn);
+  if (!place.folder) return measureInUsersTree(context, task, takeTurn);
+  const isConfined = orThrow(findAgent(context.config, task.spec.agent)).confinesShell;
+  const takeWatchedTurn: TakeTurn = (given) => watchCheckout(given, task, takeTurn);
+  return measureInFolder(context, task, place.folder, isConfined ? takeTurn : takeWatchedTurn);
 }

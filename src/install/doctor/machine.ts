@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { SANDBOX_INSTALL_ADVICE } from '../../agents/one-shot/translate';
+import { SANDBOX_INSTALL_ADVICE } from '../../base/sandbox-advice';
 import { selfAndAncestors, stateDir } from '../../config/paths';
 import { findProgram } from '../../process/locate';
 import { probe, runProgram } from '../clis';

@@ -1,11 +1,13 @@
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { v4 as uuid } from 'uuid';
+import { holds, stateDir } from '../../config/paths';
 import { writeTree } from '../apply';
 import { NO_BOUNDS } from '../bounds';
 import { listCandidatesInNested, listIndex } from '../candidates';
-import { type BytePath, onDisk, runGit, showPath, splitNul } from '../git';
+import type { Git } from '../git';
+import { type BytePath, onDisk, runGit, showPath, splitNul, withIndex } from '../git';
 import { pathsChangedIn } from '../meter';
 import { copyIndex, type Repo, wholeTreeFlags } from '../repo';
 import { foldersOf, lstat, scanPaths, signatureOf } from '../scan';
@@ -13,10 +15,10 @@ import { isIgnoreFile } from '../snapshot';
 import { pathsOf, type TreeChange } from '../trees';
 import { isCache, walk } from './caches';
 import { type Hidden, type Leftover, listLeftovers } from './leftovers';
+import type { Notes } from './notes';
 import { readNotes, writeNotes } from './notes';
 import { forgetWorktree, lendObjects, makePrivateGit } from './private-git';
-
-const INCLUDE_FILE = '.worktreeinclude';
+import { Relocation } from './relocation';
 
 /** All that a folder holds, but for what is known to be disposable. */
 export interface FolderState {
@@ -29,7 +31,9 @@ export interface FolderState {
  * own, so their filters, keys and ignore rules apply. That index and our notes lie beside it, out of a sandbox's reach.
  */
 export class TaskFolder {
-  private readonly sideDir: string;
+  readonly sideDir: string;
+  /** For build output that cannot be in the folder. */
+  readonly buildsDir: string;
   private readonly indexFile: string;
   private readonly notesFile: string;
   private readonly unfinishedMark: string;
@@ -39,35 +43,45 @@ export class TaskFolder {
     readonly path: string,
   ) {
     this.sideDir = `${path}.ccg`;
+    this.buildsDir = join(this.sideDir, 'builds');
     this.indexFile = join(this.sideDir, 'index');
     this.notesFile = join(this.sideDir, 'notes.json');
     this.unfinishedMark = join(this.sideDir, 'unfinished');
   }
 
-  /** Checks a commit out, with the ignored files that `.worktreeinclude` lists. Whatever was at the path goes. */
+  /** Checks a commit out. Whatever was at the path goes. */
   async create(commit: string): Promise<void> {
     await this.remove();
     mkdirSync(this.sideDir, { recursive: true, mode: 0o700 });
     writeFileSync(this.unfinishedMark, '');
-    mkdirSync(this.path, { mode: 0o700 });
+    mkdirSync(this.path, { recursive: true, mode: 0o700 });
     await makePrivateGit(this.repo, this.path, commit);
     await this.startIndex(['--reset', '-u', commit]);
     copyIndex(this.indexFile, join(this.path, '.git', 'index'));
-    if (!existsSync(join(this.repo.root, INCLUDE_FILE))) return;
-    // Copies, not links: through a linked node_modules, a workspace package would resolve to the user's own checkout.
-    const listed = await runGit(this.repo.git, [
-      'ls-files',
-      '-z',
-      '--others',
-      '--ignored',
-      `--exclude-from=${INCLUDE_FILE}`,
-    ]);
-    for (const file of splitNul(listed).filter((name) => !lstat(this.path, name))) {
-      cpSync(join(this.repo.root, showPath(file)), join(this.path, showPath(file)), {
-        recursive: true,
-        verbatimSymlinks: true,
-      });
-    }
+  }
+
+  get notes(): Notes {
+    return readNotes(this.notesFile);
+  }
+
+  note(changes: Partial<Notes>): void {
+    writeNotes(this.notesFile, { ...this.notes, ...changes });
+  }
+
+  /** From the user's paths to this folder's. Those in our state folder stay, should that lie in the project. */
+  relocation(): Relocation {
+    const { root, checkout } = this.repo;
+    const own = checkout ? [{ from: checkout, to: join(this.path, relative(root, checkout)) }] : [];
+    return new Relocation([...own, ...this.notes.copies, { from: stateDir(), to: stateDir() }]);
+  }
+
+  /** Its files, the links among them, and what git ignores in the user's tree, submodules included: all as paths there. */
+  async survey(): Promise<{ files: string[]; links: string[]; ignored: string[] }> {
+    const overUsersTree = withIndex(this.repo.git, this.indexFile);
+    const [entries, ignored] = await Promise.all([listIndex(overUsersTree), listIgnored(overUsersTree)]);
+    const inUsersTree = (paths: BytePath[]): string[] => paths.map((path) => join(this.repo.root, showPath(path)));
+    const links = entries.filter(({ isLink }) => isLink);
+    return { files: inUsersTree(pathsOf(entries)), links: inUsersTree(pathsOf(links)), ignored: inUsersTree(ignored) };
   }
 
   /** Ends its making. Nothing that it holds by now is work. */
@@ -91,7 +105,7 @@ export class TaskFolder {
 
   async look(include: BytePath[] = []): Promise<FolderState> {
     const view = this.view();
-    const notes = readNotes(this.notesFile);
+    const { notes } = this;
     // On a copy, so that a kill leaves no lock behind.
     const draft = `${this.indexFile}-${uuid()}`;
     try {
@@ -103,7 +117,7 @@ export class TaskFolder {
       renameSync(draft, this.indexFile);
 
       const hidden: Hidden[] = [
-        ...(await this.listIgnored()).map((path) => ({ path, kind: 'ignored' as const })),
+        ...outermostOf(await listIgnored(view.git)).map((path) => ({ path, kind: 'ignored' as const })),
         ...Object.keys(skipped).map((path) => ({ path, kind: 'uncopied' as const })),
         ...notes.hidden,
         { path: '.git/refs', kind: 'refs' },
@@ -121,18 +135,14 @@ export class TaskFolder {
   /** Notes that these, as they are now, are not work. */
   disown(leftovers: Leftover[]): void {
     if (leftovers.length === 0) return;
-    const notes = readNotes(this.notesFile);
-    const disposable = new Map([
-      ...notes.disposable,
-      ...leftovers.map(({ path, signature }) => [path, signature] as const),
-    ]);
-    writeNotes(this.notesFile, { ...notes, disposable: [...disposable] });
+    const added = leftovers.map(({ path, signature }) => [path, signature] as const);
+    this.note({ disposable: [...new Map([...this.notes.disposable, ...added])] });
   }
 
   /** Of the files that a change of the ignore rules has brought into view, those that were no work before it. */
   findRevealed(changes: TreeChange[]): TreeChange[] {
     if (!pathsOf(changes).some(isIgnoreFile)) return [];
-    const disposable = new Map(readNotes(this.notesFile).disposable);
+    const disposable = new Map(this.notes.disposable);
     return changes.filter(({ path, status }) => {
       const stats = status === 'added' && lstat(this.path, path);
       return (
@@ -154,9 +164,10 @@ export class TaskFolder {
 
   /** For a folder that is kept for good: its dependencies and caches need not be. */
   async removeCaches(): Promise<void> {
-    for (const cache of (await this.listIgnored()).flatMap((path) => walk(this.path, path).caches)) {
-      await rm(onDisk(this.path, cache), { recursive: true, force: true });
-    }
+    const ignored = await listIgnored(this.view().git);
+    const caches = ignored.flatMap((path) => walk(this.path, path).caches).map((path) => onDisk(this.path, path));
+    for (const path of [...caches, this.buildsDir, ...this.copiesOutside()])
+      await rm(path, { recursive: true, force: true });
   }
 
   /** Returns where the rest is, if a folder in it is closed to us. No snapshot has seen what that holds. */
@@ -166,11 +177,16 @@ export class TaskFolder {
     const doomed = `${this.path}.${uuid().slice(0, 8)}`;
     if (existsSync(this.path)) renameSync(this.path, doomed);
     if (wasWorktree) forgetWorktree(this.repo, this.path);
-    await rm(this.sideDir, { recursive: true, force: true });
+    for (const path of [...this.copiesOutside(), this.sideDir]) await rm(path, { recursive: true, force: true });
     return rm(doomed, { recursive: true, force: true, maxRetries: 2 }).then(
       () => undefined,
       () => doomed,
     );
+  }
+
+  private copiesOutside(): string[] {
+    const copies = existsSync(this.notesFile) ? this.notes.copies : [];
+    return copies.map(({ to }) => to).filter((path) => !holds(this.path, path) && holds(stateDir(), path));
   }
 
   private view(): Repo {
@@ -185,11 +201,18 @@ export class TaskFolder {
     mkdirSync(this.sideDir, { recursive: true });
     await runGit(git, ['read-tree', ...readTreeArgs]);
     const submodules = (await listIndex(git)).filter(({ isSubmodule }) => isSubmodule);
-    writeNotes(this.notesFile, { hidden: submodules.map(({ path }) => ({ path, kind: 'submodule' })), disposable: [] });
+    const hidden = submodules.map(({ path }) => ({ path, kind: 'submodule' as const }));
+    writeNotes(this.notesFile, { hidden, disposable: [], copies: [] });
   }
+}
 
-  private async listIgnored(): Promise<BytePath[]> {
-    const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-    return splitNul(await runGit(this.view().git, args)).map((path) => path.replace(/\/$/, ''));
-  }
+async function listIgnored(git: Git): Promise<BytePath[]> {
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  return splitNul(await runGit(git, args)).map((path) => path.replace(/\/$/, ''));
+}
+
+/** Git lists a folder that ignores itself, as pytest's cache does, and then each file in it. */
+function outermostOf(paths: BytePath[]): BytePath[] {
+  const listed = new Set(paths);
+  return paths.filter((path) => !foldersOf(path).some((folder) => listed.has(folder)));
 }

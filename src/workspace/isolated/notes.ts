@@ -7,6 +7,10 @@ const notesSchema = z.object({
   hidden: z.array(z.object({ path: z.string(), kind: z.enum(['submodule', 'history']) })),
   /** The signatures of the leftovers that we, `worktree_setup` or `verify` wrote. They are not work. */
   disposable: z.array(z.tuple([z.string(), z.string()])),
+  /** What has been copied for it from outside the snapshot. `stamp` tells when the original has changed since. */
+  copies: z.array(z.object({ from: z.string(), to: z.string(), stamp: z.number() })).default([]),
+  /** The setup command that has run in it, and how often the lead had moved its task by then. */
+  prepared: z.object({ setup: z.string(), leadMoves: z.number() }).optional(),
 });
 
 /** What we know of a task's folder besides its index. */

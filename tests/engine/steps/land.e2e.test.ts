@@ -84,12 +84,6 @@ test('a dirty tree lands and is undone through git gc', async () => {
   }
 });
 
-test("a verify that names the user's checkout gets a warning", async () => {
-  const { world, parallel } = await newWork();
-  const { warnings } = await parallel('echo broken > a.txt', { verify: `cd ${world.project} && grep -q one a.txt` });
-  expect(warnings).toEqual([expect.stringContaining(world.project)]);
-});
-
 test('work lands in a sparse checkout, which stays sparse', async () => {
   const { world, parallel, act } = await newWork({ 'app/a.txt': 'a\n', 'docs/a.txt': 'a\n', 'docs/b.txt': 'b\n' });
   world.git('sparse-checkout', 'set', '--sparse-index', 'app');

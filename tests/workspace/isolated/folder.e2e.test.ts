@@ -125,8 +125,8 @@ test('a conflict in a binary file goes to the lead, and both versions are kept',
   const { world, parallel, act, status, kept } = await newWork({ 'logo.bin': '\0old' });
   const { run } = await parallel({ a: "printf '\\0a' > logo.bin", b: "printf '\\0b' > logo.bin" });
   const { tasks, warnings } = await status(run);
-  const { task_id, cause } = tasks.find(({ state }) => state === 'BLOCKED');
-  expect(cause).toBe('conflict');
+  const { task_id, cause, reason } = tasks.find(({ state }) => state === 'BLOCKED');
+  expect(cause, reason).toBe('conflict');
   await act(run, 'approve', { task: task_id });
   await act(run, 'approve');
   expect(world.read('logo.bin')).toBe(`\0${task_id}`);

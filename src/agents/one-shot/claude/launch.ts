@@ -4,9 +4,13 @@ import { isSecretName } from '../../../base/redact';
 import { type Backend, findBackend, resolveBackend } from '../../../config/backend';
 import { keyFiles } from '../../../config/key-files';
 import { configFile, holds, stateDir } from '../../../config/paths';
+import { sharedGitDirs } from '../../../config/project';
 import type { Config } from '../../../config/schema';
+import { shellExports } from '../../../process/shell-text';
 import type { Environment } from '../../../process/windows';
+import type { Surroundings } from '../../agent';
 import type { Invocation, Launch, LaunchContext } from '../adapter';
+import { missingConventions } from '../conventions';
 import { escapingInstructions } from '../instructions';
 import { asPlainText } from '../translate';
 import { denyRule } from './deny-rule';
@@ -27,9 +31,13 @@ export function launchClaude(request: Invocation, context: LaunchContext): Launc
   const backend = chooseBackend(request.backend, context.config);
   if (isFailure(backend)) return backend;
   const model = request.model || backend.model;
-  const settingsFile = join(context.scratchDir, 'settings.json');
+  const { scratchDir, surroundings, tempDir } = context;
+  const [settingsFile = '', rulesFile = '', shellFile = ''] = ['settings.json', 'rules.md', 'shell.sh'].map((name) =>
+    join(scratchDir, name),
+  );
   const keys = keyFiles(context.config);
-  const warnings = instructionWarnings(request.cwd, keys);
+  const rules = projectRules(request.cwd, keys);
+  const env = environment(context.inherited, backend, model);
   return {
     file: context.program.file,
     args: [
@@ -38,26 +46,49 @@ export function launchClaude(request: Invocation, context: LaunchContext): Launc
       // A project's settings could redirect the token, run hooks, or start this server again.
       ...['--setting-sources', '', '--strict-mcp-config', '--add-dir', request.cwd, '--settings', settingsFile],
       ...permissionFlags(request),
+      ...(rules.text ? ['--append-system-prompt-file', rulesFile] : []),
       ...(request.sessionId ? [`--resume=${request.sessionId}`] : []),
     ],
     env: {
-      ...environment(context.inherited, backend, model),
-      CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: warnings.length > 0 ? '0' : '1',
+      ...env,
+      CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: rules.loadsItsOwn ? '1' : '0',
+      CLAUDE_CODE_TMPDIR: tempDir,
+      CLAUDE_ENV_FILE: shellFile,
     },
     input: asPlainText(request.prompt),
-    files: { [settingsFile]: JSON.stringify(settings(request, keys)) },
-    warnings,
+    files: {
+      [settingsFile]: JSON.stringify(settings(request, keys, surroundings)),
+      [rulesFile]: rules.text,
+      [shellFile]: shellExports(surroundings.variables(env)),
+    },
+    warnings: rules.warnings,
   };
 }
 
-/** Reasons to leave the project's instructions out. claude 2.1 lets them import any file in `cwd`, even a denied one. */
-function instructionWarnings(cwd: string, keys: string[]): string[] {
-  if (keys.some((key) => holds(cwd, key))) return ['cd holds key files, so CLAUDE.md is not sent. Pass a narrower cd.'];
-  return escapingInstructions(cwd, ['CLAUDE.md', '.claude/CLAUDE.md']);
+/** claude 2.1 loads the `CLAUDE.md` in `cwd` alone, and lets it import any file there, even a denied one. */
+function projectRules(cwd: string, keys: string[]): { text: string; warnings: string[]; loadsItsOwn: boolean } {
+  if (keys.some((key) => holds(cwd, key))) {
+    return {
+      text: '',
+      warnings: ['cd holds key files, so CLAUDE.md is not sent. Pass a narrower cd.'],
+      loadsItsOwn: false,
+    };
+  }
+  const names = ['CLAUDE.md', '.claude/CLAUDE.md'];
+  const loadsItsOwn = escapingInstructions(cwd, names).length === 0;
+  const files = loadsItsOwn ? names.map((name) => join(cwd, name)) : [];
+  return { ...missingConventions(cwd, { files, importsFrom: cwd }), loadsItsOwn };
 }
 
-function permissionFlags({ sandbox, shell }: Invocation): string[] {
-  if (sandbox === 'read-only') return ['--permission-mode', 'dontAsk', '--tools', READ_TOOLS];
+const hasShell = ({ sandbox, shell, runsTests = false }: Invocation): boolean =>
+  shell && (sandbox !== 'read-only' || runsTests);
+
+function permissionFlags(request: Invocation): string[] {
+  const { sandbox, shell } = request;
+  if (sandbox === 'read-only') {
+    const tools = hasShell(request) ? [`${READ_TOOLS},Bash`, '--allowedTools', 'Bash'] : [READ_TOOLS];
+    return ['--permission-mode', 'dontAsk', '--tools', ...tools];
+  }
   const edits = ['--permission-mode', 'acceptEdits', '--tools'];
   if (!shell) return [...edits, EDIT_TOOLS];
   // Allowing Edit or Write by name allows them on any path.
@@ -65,17 +96,23 @@ function permissionFlags({ sandbox, shell }: Invocation): string[] {
   return [...edits, `${EDIT_TOOLS},Bash`, '--allowedTools', allowed];
 }
 
-function settings({ sandbox, shell }: Invocation, keys: string[]): object {
+function settings(request: Invocation, keys: string[], { write, domains, sockets }: Surroundings): object {
+  const { sandbox, cwd } = request;
   if (sandbox === 'danger-full-access') return {};
   const permissions = { deny: keys.map((path) => denyRule(path)) };
-  if (sandbox === 'read-only' || !shell) return { permissions };
+  if (!hasShell(request)) return { permissions };
   return {
     permissions,
     sandbox: {
       enabled: true,
       failIfUnavailable: true,
       allowUnsandboxedCommands: false,
-      filesystem: { denyRead: keys },
+      filesystem: {
+        denyRead: keys,
+        allowWrite: write,
+        denyWrite: sandbox === 'read-only' ? [cwd, ...sharedGitDirs(cwd)] : [],
+      },
+      network: { allowedDomains: domains, allowAllUnixSockets: sockets, allowLocalBinding: true },
       credentials: { envVars: [{ name: 'ANTHROPIC_AUTH_TOKEN', mode: 'deny' }] },
     },
   };

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import type { Failure } from '../../../base/failure';
+import { SANDBOX_INSTALL_ADVICE } from '../../../base/sandbox-advice';
 import type { AgentEvent, Tokens } from '../../events';
 import { apiFailure, sessionNotFound } from '../../service-errors';
 import { modelEvent, tokenCount } from '../../usage';
-import type { OutputReader } from '../adapter';
-import { brokenSandboxWarning, describeTool, SANDBOX_INSTALL_ADVICE, truncateFields } from '../translate';
+import type { Invocation, OutputReader } from '../adapter';
+import { describeTool, truncateFields, watchSandbox } from '../translate';
 
 const block = z.looseObject({
   type: z.string(),
@@ -72,8 +73,19 @@ const claudeEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('tool_progress') }),
 ]);
 
-export function claudeReader(): OutputReader {
-  return { event: translate, stderr: () => undefined, record, explain: (_exit, _stderr, reported) => reported };
+export function claudeReader({ sandbox }: Pick<Invocation, 'sandbox'>): OutputReader {
+  const warningsIn = watchSandbox(sandbox);
+  const event = (json: unknown): AgentEvent[] => [...translate(json), ...warningsIn(commandOutputIn(json))];
+  return { event, stderr: () => undefined, record, explain: (_exit, _stderr, reported) => reported };
+}
+
+/** A file's content comes with line numbers, and is no command's output. */
+function commandOutputIn(json: unknown): string {
+  if ((json as { type?: unknown }).type !== 'user') return '';
+  const results = userEvent.safeParse(json).data?.message.content ?? [];
+  return results
+    .flatMap(({ content }) => (typeof content === 'string' && !/^\s*\d+[\t→]/.test(content) ? content : []))
+    .join('\n');
 }
 
 function translate(json: unknown): AgentEvent[] {
@@ -121,8 +133,7 @@ function fromBlock(item: z.infer<typeof block>): AgentEvent[] {
     return [{ type: 'tool_start', id: item.id, label: describeTool(item.name ?? 'tool', item.input) }];
   }
   if (!item.tool_use_id) return [{ type: 'alive' }];
-  const output = item.is_error && typeof item.content === 'string' ? item.content : '';
-  return [{ type: 'tool_end', id: item.tool_use_id, failed: item.is_error === true }, ...brokenSandboxWarning(output)];
+  return [{ type: 'tool_end', id: item.tool_use_id, failed: item.is_error === true }];
 }
 
 function fromResult(event: z.infer<typeof resultEvent>): AgentEvent[] {

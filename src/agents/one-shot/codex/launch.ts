@@ -1,16 +1,20 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, extname, join } from 'node:path';
-import type { Command } from '../../../process/windows';
+import type { Command, Environment } from '../../../process/windows';
 import type { Invocation, Launch, LaunchContext } from '../adapter';
-import { escapingInstructions } from '../instructions';
-import { disableMcpServers } from './user-config';
+import { missingConventions } from '../conventions';
+import { confinement } from './confinement';
+import { inlineToml } from './inline-toml';
+import { disableMcpServers, readUserConfig } from './user-config';
 
 /** stdout is silent while the model streams, so these log lines are the only sign of life. */
 const LIVENESS_LOG = 'codex_otel.log_only=info';
 
-export function launchCodex(request: Invocation, { settings, program, inherited, scratchDir }: LaunchContext): Launch {
+export function launchCodex(request: Invocation, context: LaunchContext): Launch {
+  const { settings, program, inherited, scratchDir, tempDir, surroundings } = context;
   const env = { ...inherited, ...settings.env };
+  const userConfig = readUserConfig(request, env);
   const model = request.model || settings.model;
   // The CLI splits an image's path at commas.
   const images = (request.images ?? []).map((path, index) => ({
@@ -22,24 +26,28 @@ export function launchCodex(request: Invocation, { settings, program, inherited,
     'approval_policy="never"',
     'features.unbounded_connection_retries=false',
     // Servers run outside the sandbox, and one of them may be this server.
-    ...disableMcpServers(request, env),
+    ...disableMcpServers(userConfig),
     'features.plugins=false',
     'features.apps=false',
+    // We send the rules. Once a file is denied, codex 0.177 would start a sandbox to read them, and give up without one.
+    'project_doc_max_bytes=0',
   ];
   const confined = request.sandbox !== 'danger-full-access';
-  if (confined) overrides.push('sandbox_workspace_write.writable_roots=[]', 'features.hooks=false', 'notify=[]');
+  overrides.push(
+    ...(confined ? confinement(request, context, userConfig) : []),
+    ...shellVariables(surroundings.variables(env), env),
+  );
 
-  const warnings = escapingInstructions(request.cwd, ['AGENTS.md', 'AGENTS.override.md']);
-  if (warnings.length > 0) overrides.push('project_doc_max_bytes=0');
+  const rules = missingConventions(request.cwd, { files: [] }, ['AGENTS.override.md', ...userConfig.fallbackRules]);
   const { file, args } = skipLauncher(program);
   return {
     file,
     args: [
       ...args,
-      ...['exec', '--json', '--sandbox', request.sandbox, '--cd', request.cwd],
+      ...['exec', '--json', '--cd', request.cwd],
       ...overrides.flatMap((override) => ['-c', override]),
       // A command that the user once chose to "always allow" runs outside the sandbox.
-      ...(confined ? ['--ignore-rules'] : []),
+      ...(confined ? ['--ignore-rules'] : ['--sandbox', request.sandbox]),
       ...(request.requireGit ? [] : ['--skip-git-repo-check']),
       ...(model ? [`--model=${model}`] : []),
       ...(request.profile ? [`--profile=${request.profile}`] : []),
@@ -47,13 +55,19 @@ export function launchCodex(request: Invocation, { settings, program, inherited,
       ...(request.sessionId ? ['resume', request.sessionId] : []),
       '-',
     ],
-    env: { ...env, RUST_LOG: `${env.RUST_LOG || 'error'},${LIVENESS_LOG}`, NO_COLOR: '1' },
-    input: request.prompt,
-    warnings,
+    env: { ...env, TMPDIR: tempDir, RUST_LOG: `${env.RUST_LOG || 'error'},${LIVENESS_LOG}`, NO_COLOR: '1' },
+    input: request.sessionId ? request.prompt : rules.text + request.prompt,
+    warnings: rules.warnings,
     files: Object.fromEntries(
       images.filter(({ path, passed }) => path !== passed).map(({ path, passed }) => [passed, { copyOf: path }]),
     ),
   };
+}
+
+function shellVariables(variables: Record<string, string>, { VIRTUAL_ENV, PATH = '' }: Environment): string[] {
+  // Its login shell would set PATH anew, and so leave an active venv.
+  const all = VIRTUAL_ENV ? { PATH, ...variables } : variables;
+  return Object.keys(all).length > 0 ? [`shell_environment_policy.set=${inlineToml(all)}`] : [];
 }
 
 /** The npm package's script only starts a native binary, and costs a Node start-up to do it. */

@@ -4,7 +4,7 @@ import type { AgentEvent } from '../../events';
 import { apiFailure, sessionNotFound } from '../../service-errors';
 import { modelEvent, tokenCount } from '../../usage';
 import type { Invocation, OutputReader } from '../adapter';
-import { brokenSandboxWarning, truncateFields } from '../translate';
+import { truncateFields, watchSandbox } from '../translate';
 
 const item = z.object({
   id: z.string().optional(),
@@ -34,14 +34,17 @@ const codexEvent = z.discriminatedUnion('type', [
 ]);
 
 const TOOL_ITEMS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'web_search', 'collab_tool_call']);
+const MAX_OUTPUT_CHARS = 20_000;
 const LOG_START = /^\S+\s+INFO .*?codex_otel\.log_only:/;
 
-export function codexReader({ sessionId }: Pick<Invocation, 'sessionId'>): OutputReader {
+export function codexReader({ sessionId, sandbox }: Pick<Invocation, 'sessionId' | 'sandbox'>): OutputReader {
   let insideLogEntry = false;
+  const warningsIn = watchSandbox(sandbox);
+  let toolOutput = '';
   let lastDrop: Failure | undefined;
   return {
     event(json) {
-      const events = translate(json, !sessionId);
+      const events = translate(json, !sessionId, warningsIn);
       for (const event of events) if (event.type === 'notice') lastDrop = event.failure;
       const hasSucceeded = events.some((event) => event.type === 'end' && !event.failure);
       if (!hasSucceeded || !lastDrop) return events;
@@ -53,7 +56,10 @@ export function codexReader({ sessionId }: Pick<Invocation, 'sessionId'>): Outpu
       // A tool's entry spans as many lines as its output. Entries name the account, so none is kept.
       const isToolResult = insideLogEntry || line.includes('event.name="codex.tool_result"');
       insideLogEntry = isToolResult && !line.includes(' event.timestamp=');
-      return starts ? fromLogEntry(line) : [];
+      if (!isToolResult) return fromLogEntry(line);
+      // A command that the sandbox stopped is in this log alone.
+      toolOutput = (starts ? line.slice(line.indexOf(' output=')) : `${toolOutput}\n${line}`).slice(-MAX_OUTPUT_CHARS);
+      return insideLogEntry ? [] : warningsIn(toolOutput.replace(/ mcp_server=.*$/, ''));
     },
     record(json) {
       const { item } = json as { item?: unknown };
@@ -63,7 +69,7 @@ export function codexReader({ sessionId }: Pick<Invocation, 'sessionId'>): Outpu
   };
 }
 
-function translate(json: unknown, isNewSession: boolean): AgentEvent[] {
+function translate(json: unknown, isNewSession: boolean, warningsIn: (output: string) => AgentEvent[]): AgentEvent[] {
   const event = codexEvent.safeParse(json).data;
   if (!event) return [];
   switch (event.type) {
@@ -83,7 +89,10 @@ function translate(json: unknown, isNewSession: boolean): AgentEvent[] {
     case 'turn.failed':
       return [{ type: 'end', failure: toFailure(event.error.message) }];
     default:
-      return fromItem(event.item, event.type === 'item.completed');
+      return [
+        ...fromItem(event.item, event.type === 'item.completed'),
+        ...warningsIn(event.item.aggregated_output ?? ''),
+      ];
   }
 }
 
@@ -94,10 +103,7 @@ function fromItem(found: z.infer<typeof item>, completed: boolean): AgentEvent[]
   const id = found.id ?? found.type;
   if (completed) {
     const failed = Boolean(found.exit_code) || found.status === 'failed';
-    return [
-      { type: 'tool_end', id, failed },
-      ...brokenSandboxWarning((found.exit_code && found.aggregated_output) || ''),
-    ];
+    return [{ type: 'tool_end', id, failed }];
   }
   const subject = found.command ?? found.changes.map(({ path }) => path).join(', ');
   return [{ type: 'tool_start', id, label: subject ? `${found.command ? 'Shell' : 'Edit'}: ${subject}` : found.type }];

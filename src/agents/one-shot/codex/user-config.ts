@@ -7,8 +7,20 @@ import { CODEX_PROFILE_SUFFIX, codexHome } from '../../../config/cli-homes';
 import { selfAndAncestors } from '../../../config/paths';
 import type { Environment } from '../../../process/windows';
 import type { Invocation } from '../adapter';
+import { inlineToml } from './inline-toml';
 
-const serverTable = z.object({ mcp_servers: z.record(z.string(), z.object({ url: z.string().optional() })) });
+const fileSchema = z.object({
+  mcp_servers: z.record(z.string(), z.object({ url: z.string().optional() })).catch({}),
+  project_doc_fallback_filenames: z.array(z.string()).optional().catch(undefined),
+  sandbox_workspace_write: z.object({ network_access: z.boolean() }).optional().catch(undefined),
+});
+
+/** What we need to know of the files that Codex reads. Asking it would add a third to a call. */
+export interface UserConfig {
+  servers: Map<string, { url?: string }>;
+  fallbackRules: string[];
+  opensNetwork: boolean;
+}
 
 const profileFile = (profile: string, env: Environment): string => join(codexHome(env), profile + CODEX_PROFILE_SUFFIX);
 
@@ -18,30 +30,31 @@ export function checkProfile(profile: string | undefined, env: Environment): Fai
   return invalidInput(`Codex has no profile "${profile}". Create ${profileFile(profile, env)}, or leave profile out.`);
 }
 
-/**
- * A `-c` override that turns off each MCP server in the files that Codex reads. It has no switch for them all, and
- * asking it for the names would add a third to a call.
- */
-export function disableMcpServers({ cwd, profile }: Invocation, env: Environment): string[] {
-  const files = [
-    ...selfAndAncestors(cwd).map((folder) => join(folder, '.codex', 'config.toml')),
-    '/etc/codex/config.toml',
-    join(codexHome(env), 'config.toml'),
-    ...(profile ? [profileFile(profile, env)] : []),
-  ];
-  const servers = new Map(files.flatMap(readServers));
-  // An entry needs a transport even when off, since Codex may not load the file that named it.
-  const entries = [...servers].map(([name, { url }]) => {
-    return `${JSON.stringify(name)}={enabled=false,${url ? 'url="http://localhost"' : 'command="none"'}}`;
-  });
-  return entries.length > 0 ? [`mcp_servers={${entries.join(',')}}`] : [];
+export function readUserConfig({ cwd, profile }: Invocation, env: Environment): UserConfig {
+  const ofProject = selfAndAncestors(cwd).flatMap((folder) => readFile(join(folder, '.codex', 'config.toml')));
+  const profiles = profile ? [profileFile(profile, env)] : [];
+  const ofUser = ['/etc/codex/config.toml', join(codexHome(env), 'config.toml'), ...profiles].flatMap(readFile);
+  return {
+    servers: new Map([...ofProject, ...ofUser].flatMap(({ mcp_servers }) => Object.entries(mcp_servers))),
+    fallbackRules: ofUser.map((file) => file.project_doc_fallback_filenames).findLast(Boolean) ?? [],
+    opensNetwork: ofUser.map((file) => file.sandbox_workspace_write).findLast(Boolean)?.network_access ?? false,
+  };
 }
 
-function readServers(file: string): [string, { url?: string }][] {
+/** A `-c` override that turns off each MCP server. Codex has no switch for them all. */
+export function disableMcpServers({ servers }: UserConfig): string[] {
+  // An entry needs a transport even when off, since Codex may not load the file that named it.
+  const entries = [...servers].map(([name, { url }]) => [
+    name,
+    { enabled: false, ...(url ? { url: 'http://localhost' } : { command: 'none' }) },
+  ]);
+  return entries.length > 0 ? [`mcp_servers=${inlineToml(Object.fromEntries(entries))}`] : [];
+}
+
+function readFile(file: string): z.infer<typeof fileSchema>[] {
   try {
-    const raw = parse(new TextDecoder().decode(readFileSync(file)), { integersAsBigInt: 'asNeeded' });
-    return Object.entries(serverTable.parse(raw).mcp_servers);
+    return [fileSchema.parse(parse(new TextDecoder().decode(readFileSync(file)), { integersAsBigInt: 'asNeeded' }))];
   } catch {
-    return []; // Absent, without servers, or so broken that Codex will refuse it too.
+    return []; // Absent, or so broken that Codex will refuse it too.
   }
 }

@@ -30,7 +30,7 @@ export function guardEnvFiles(cwd: string, given: Environment): { env: Environme
   return { env, warnings: names ? [`Ignored from the project's .env: ${names}. Set them in [gemini] env.`] : [] };
 }
 
-function readText(file: string): string {
+export function readText(file: string): string {
   try {
     return statSync(file).isFile() ? new TextDecoder().decode(readFileSync(file)) : '';
   } catch {

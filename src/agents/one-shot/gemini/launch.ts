@@ -1,11 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import type { Environment } from '../../../process/windows';
 import type { Invocation, Launch, LaunchContext } from '../adapter';
-import { escapingInstructions, linkBoundary } from '../instructions';
+import { missingConventions } from '../conventions';
+import { foldersDownTo, linkBoundary } from '../instructions';
 import { asPlainText } from '../translate';
 import { guardEnvFiles } from './env-files';
 import { preloadScript } from './preload';
+import { readSettings } from './user-settings';
 
 const READ_TOOLS = ['read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search', 'google_web_search'];
 const EDIT_TOOLS = ['write_file', 'replace'];
@@ -15,11 +18,16 @@ const SYSTEM_POLICY_DIRS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\ProgramData\\gemini-cli\\policies',
 };
 
-export function launchGemini(request: Invocation, { settings, program, inherited, scratchDir }: LaunchContext): Launch {
+export function launchGemini(request: Invocation, context: LaunchContext): Launch {
+  const { settings, program, inherited, scratchDir, surroundings } = context;
   const { env, warnings } = guardEnvFiles(request.cwd, { ...inherited, ...settings.env });
   const policyFile = join(scratchDir, 'policy.toml');
   const preloadFile = join(scratchDir, 'preload.cjs');
   const { mode, rule } = permissions(request);
+  const rules = missingConventions(request.cwd, {
+    files: ownRules(request.cwd, env),
+    importsFrom: linkBoundary(request.cwd),
+  });
   return {
     file: program.file,
     args: [
@@ -33,6 +41,8 @@ export function launchGemini(request: Invocation, { settings, program, inherited
     ],
     env: {
       ...env,
+      // Its shell is unconfined, so there is no sandbox for these to lead out of.
+      ...(mode === 'yolo' && surroundings.variables(env)),
       // Settings are read before --skip-trust applies, so a project's hooks stay off even in a trusted folder.
       GEMINI_CLI_TRUST_WORKSPACE: 'false',
       GEMINI_CLI_NO_RELAUNCH: '1',
@@ -42,13 +52,18 @@ export function launchGemini(request: Invocation, { settings, program, inherited
       // Each API error leaves a world-readable report, with the prompt, in the temp folder.
       TMPDIR: scratchDir,
     },
-    input: asPlainText(request.prompt),
+    input: asPlainText(request.sessionId ? request.prompt : rules.text + request.prompt),
     files: {
       [policyFile]: stringify({ rule }),
       [preloadFile]: preloadScript(linkBoundary(request.cwd), env.NODE_OPTIONS),
     },
-    warnings: [...warnings, ...escapingInstructions(request.cwd, ['GEMINI.md'])],
+    warnings: [...warnings, ...rules.warnings],
   };
+}
+
+function ownRules(cwd: string, env: Environment): string[] {
+  const names = ['GEMINI.md', ...[readSettings(env).context?.fileName ?? []].flat()];
+  return foldersDownTo(cwd).flatMap((folder) => names.map((name) => join(folder, name)));
 }
 
 /** No approval mode holds by itself: the model can leave plan mode into yolo, and the user's settings allow tools. */

@@ -1,4 +1,4 @@
-/** A script that runs inside the CLI before it starts, for two faults of gemini 0.72 that no flag or setting reaches. */
+/** A script that runs inside the CLI before it starts, for three faults of gemini 0.72 that no flag or setting reaches. */
 export function preloadScript(boundary: string, nodeOptions = ''): string {
   return `// It exits without flushing stdout, which loses the end of a long answer unless writes block.
 process.stdout._handle?.setBlocking?.(true);
@@ -14,6 +14,12 @@ files.readFile = async (path, options) => {
   return readFile(path, options);
 };
 require('node:module').syncBuiltinESMExports();
+
+// It takes an @name in the prompt for a file to attach, and rewrites the text. This is the pattern that finds them.
+const findsNames = ([source]) => typeof source === 'string' && source.startsWith('(?<!\\\\\\\\)@');
+globalThis.RegExp = new Proxy(RegExp, {
+  construct: (real, args, wanted) => findsNames(args) ? /(?!)/g : Reflect.construct(real, args, wanted === RegExp ? real : wanted),
+});
 
 process.env.NODE_OPTIONS = ${JSON.stringify(nodeOptions)};
 `;

@@ -1,0 +1,53 @@
+import { v4 as uuid } from 'uuid';
+import { keyFiles } from '../../../config/key-files';
+import { holds } from '../../../config/paths';
+import type { Invocation, LaunchContext } from '../adapter';
+import { inlineToml } from './inline-toml';
+import type { UserConfig } from './user-config';
+
+const each = (keys: string[], value: string): Record<string, string> =>
+  Object.fromEntries(keys.map((key) => [key, value]));
+
+/**
+ * The `-c` overrides that hold a turn to its level. Only a permission profile can deny a file, or give `read-only` a
+ * temp folder. `--sandbox` must be left out, since it silently beats the profile.
+ */
+export function confinement(
+  { sandbox, cwd }: Invocation,
+  { config, surroundings }: LaunchContext,
+  user: UserConfig,
+): string[] {
+  const { write, domains, sockets } = surroundings;
+  const canWrite = sandbox === 'workspace-write';
+  const isOpen = canWrite && user.opensNetwork;
+  const profile = {
+    extends: canWrite ? ':workspace' : ':read-only',
+    filesystem: {
+      ':tmpdir': 'write',
+      ...each(write, 'write'),
+      ...each(
+        keyFiles(config).filter((path) => !holds(path, cwd)),
+        'deny',
+      ),
+    },
+    // Behind its proxy, the network is a private loopback. With none at all, even Node's `execSync` fails.
+    network: {
+      enabled: true,
+      allow_local_binding: true,
+      dangerously_allow_all_unix_sockets: sockets,
+      domains: each(domains, 'allow'),
+    },
+  };
+  // A config file's profile of the same name would be merged into ours.
+  const name = `ccg-${uuid().slice(0, 8)}`;
+  return [
+    `default_permissions="${name}"`,
+    `permissions.${name}=${inlineToml(profile)}`,
+    ...(isOpen ? [] : ['features.network_proxy.enabled=true']),
+    // For a Codex that is too old for profiles.
+    `sandbox_mode="${sandbox}"`,
+    'sandbox_workspace_write.writable_roots=[]',
+    'features.hooks=false',
+    'notify=[]',
+  ];
+}
