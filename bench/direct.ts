@@ -12,6 +12,13 @@ const BARE_ARGS = {
   gemini: ['--output-format', 'stream-json', '--skip-trust', '--approval-mode', 'yolo', '--model', 'pro'],
 };
 
+/** Codex looks for skills through a sandbox as soon as any file is denied to it. */
+const denying = (world): string[] => [
+  ...['exec', '--json', '-c', 'approval_policy="never"', '-c', 'default_permissions="p"', '-c'],
+  `permissions.p={extends=":read-only",filesystem={"${world.home}/.codex/config.toml"="deny"}}`,
+  '-',
+];
+
 export async function timeToToolList(world, args = [SERVER]): Promise<number> {
   const start = performance.now();
   const server = spawn(process.execPath, args, { env: world.env, stdio: ['pipe', 'pipe', 'ignore'] });
@@ -32,9 +39,9 @@ export async function timeToToolList(world, args = [SERVER]): Promise<number> {
 const timeBareNode = (world): Promise<number> =>
   timeMs(() => once(spawn(process.execPath, ['-e', ''], { env: world.env }), 'exit'));
 
-const timeBareCli = (world, agent): Promise<number> =>
+const timeBareCli = (world, agent, args = BARE_ARGS[agent]): Promise<number> =>
   timeMs(async () => {
-    const run = await world.run(join(CLI_DIR, agent), BARE_ARGS[agent], { input: 'Do the task.' });
+    const run = await world.run(join(CLI_DIR, agent), args, { input: 'Do the task.' });
     must(run, ({ stdout }) => stdout.includes('Hello.'));
   });
 
@@ -67,6 +74,12 @@ export async function* directRows(world): AsyncGenerator<Row> {
 
   const timeCalls = (agent, count) =>
     timeMs(() => Promise.all(Array.from({ length: count }, async () => must(await call(agent), (r) => r.success))));
+  const denied = await compare(
+    11,
+    () => timeCalls('codex', 1),
+    () => timeBareCli(world, 'codex', denying(world)),
+  );
+  yield { name: 'A `codex` call, over the bare CLI with a file denied', target: 1, ...denied };
   for (const [agent, rounds, target] of [
     ['codex', 15, 1.1],
     ['gemini', 5, 0.75],

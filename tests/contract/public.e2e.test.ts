@@ -60,6 +60,8 @@ test.each([
   ],
   ['uninstall', '--purge --dry-run'],
   ['doctor', '--live --json'],
+  ['init', '--yes'],
+  ['trust', '--yes'],
   ['run', `${RUN_FLAGS} --intent --plan --role --rounds serial parallel arena max`],
   ...['implement', 'fix', 'refactor', 'test', 'research'].map((intent) => [intent, RUN_FLAGS]),
   ['status', '--json --wait --output'],
