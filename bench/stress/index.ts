@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { within } from '../../src/base/timers';
 import { seeded } from '../../tests/support/random';
 import { createWorld } from '../../tests/support/world';
+import { failingBackend } from './backends';
 import { mixedCalls } from './calls';
 import { eightServers } from './contention';
 import { brokenMachine } from './faults';
@@ -20,6 +21,7 @@ const LOADS = {
   growth: tenTimesTheInput,
   limits: pastEachLimit,
   guarantees: fiveGuarantees,
+  backends: failingBackend,
 };
 const LIMIT_MS = 3_600_000;
 

@@ -14,6 +14,8 @@ export interface Agent {
   confinesShell: boolean;
   /** The backends to try, in order, when this one's service is out of quota or down. */
   fallbacks: string[];
+  /** How many turns its service takes at once, where the user has said. */
+  maxConcurrent?: number;
   /** Refuses a turn that cannot work, without starting or spending anything. */
   check(options: SessionOptions, turn: Turn): Failure | undefined;
   /** The configured model, and its price. */

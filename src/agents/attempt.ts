@@ -6,7 +6,7 @@ import type { AgentEvent } from './events';
 import { refusedTurn, type TurnContext, type TurnRequest, type TurnResult } from './request';
 import { rememberSessionId } from './session-ids';
 import { TurnState } from './turn-state';
-import { priceTokens } from './usage';
+import { priceTokens, UsageMeter } from './usage';
 
 /** Prompts a session once, and cancels it when it goes silent, gets nowhere, or the signal aborts. */
 export async function runAttempt(agent: Agent, request: TurnRequest, context: TurnContext): Promise<TurnResult> {
@@ -16,6 +16,10 @@ export async function runAttempt(agent: Agent, request: TurnRequest, context: Tu
   if (signal.aborted) return session.close().then(() => refusedTurn(abortFailure(signal)));
 
   const state = new TurnState(request.sessionId);
+  const meter = new UsageMeter(
+    (tokens) => priceTokens(tokens, state.model, request.model, agent.pricing),
+    (usage) => context.onUsage?.(agent.name, usage),
+  );
   let stoppedFor: Failure | undefined;
   const stop = (failure: Failure): void => {
     // An agent that has had its last word has not failed, however it is ended.
@@ -30,7 +34,11 @@ export async function runAttempt(agent: Agent, request: TurnRequest, context: Tu
 
   const onEvent = (event: AgentEvent): void => {
     if (state.apply(event, performance.now())) idleTimer.restart();
+    meter.apply(event);
     context.onEvent?.(event);
+    // Only a tool call leads to another request. A last answer that passes the cap has been paid for.
+    const overBudget = (state.isRunningTool || event.type === 'tool_end') && context.checkBudget?.();
+    if (overBudget) stop(overBudget);
     if (event.type === 'session' && state.sessionId) context.onSession?.(state.sessionId);
     const activity = describeActivity(event);
     if (activity) context.onActivity(shorten(redact(activity), 120).replace(/\s+/g, ' '));
@@ -52,7 +60,8 @@ export async function runAttempt(agent: Agent, request: TurnRequest, context: Tu
     sessionId: outcome.canResume ? state.sessionId : undefined,
     usedTool: state.usedTool,
     toolResults: state.toolResults,
-    usage: priceTokens(state.tokens, state.model, request.model, agent.pricing),
+    mayHaveWritten: state.mayHaveWritten && request.sandbox !== 'read-only',
+    usage: meter.close(),
     warnings: [...outcome.warnings, ...state.warnings].map((text) => shorten(redact(text), 400)),
     diagnostics: outcome.diagnostics,
     retries: 0,
@@ -68,12 +77,12 @@ function describeActivity(event: AgentEvent): string | undefined {
 
 function idleFailure({ idleMs, idleAdvice: suggestion }: TurnRequest, notice: Failure | undefined): Failure {
   const message = `No sign of life for ${idleMs / 1000} s.`;
-  return withNotice({ kind: 'idle_timeout', message, suggestion, transient: !notice }, notice);
+  return withNotice({ kind: 'idle_timeout', message, suggestion, transient: !notice, cause: 'stall' }, notice);
 }
 
 /** An agent that was retrying when its time ran out has told us the real cause. */
 function withNotice(failure: Failure, notice: Failure | undefined): Failure {
   if (!notice) return failure;
   const message = `${failure.message} The CLI was retrying: ${notice.message}`;
-  return { ...failure, message, suggestion: notice.suggestion, cause: notice.cause };
+  return { ...failure, message, suggestion: notice.suggestion, cause: notice.cause, retryAtMs: notice.retryAtMs };
 }

@@ -14,9 +14,13 @@ export type AgentEvent =
   /** A whole message replaces the answer so far; a delta adds to it. */
   | { type: 'message' | 'delta'; text: string }
   /** Without an id, no `tool_end` will follow. */
-  | { type: 'tool_start'; id?: string; label?: string }
+  | { type: 'tool_start'; id?: string; label?: string; onlyReads?: boolean }
   | { type: 'tool_end'; id?: string; failed: boolean }
-  /** `usage` adds one request's tokens; `usage_total` is the whole of this process, and replaces them. */
+  /** The same for two calls that had the same input and the same result. */
+  | { type: 'call'; fingerprint: string }
+  /** Whether the model's latest reply stopped short, as at its token limit. */
+  | { type: 'reply_end'; isCut: boolean }
+  /** `usage` adds to the tokens, or corrects them; `usage_total` is the whole of this process, and replaces them. */
   | { type: 'usage' | 'usage_total'; tokens: Tokens }
   /** The model that really answered. */
   | { type: 'model'; name: string }

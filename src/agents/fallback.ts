@@ -1,33 +1,56 @@
+import { treatmentOf } from '../base/causes';
 import type { Failure } from '../base/failure';
 import { findBackend } from '../config/backend';
 import type { Agent } from './agent';
 import { backendAgent } from './registry';
-import type { TurnContext, TurnRequest, TurnResult } from './request';
-import { mayHaveWritten, runTurn } from './turn';
-import { addUsage } from './usage';
+import { joinTries, type TurnContext, type TurnRequest, type TurnResult } from './request';
+import { runTurn } from './turn';
 
-const isUnavailable = ({ kind, cause }: Failure): boolean =>
-  kind === 'rate_limited' || cause === 'outage' || cause === 'network';
-
-/** One turn. When the agent's service is out of quota or down, its fallbacks are tried in order. */
+/** One turn. When the fault is the service's own, the agent's fallbacks are tried in order. */
 export async function askAgent(agent: Agent, request: TurnRequest, context: TurnContext): Promise<TurnResult> {
   const { config, signal } = context;
   let result = await runTurn(agent, request, context);
-  let needsFallback = result.failure !== undefined && isUnavailable(result.failure);
-  for (const backend of agent.fallbacks) {
-    if (!needsFallback || signal.aborted || mayHaveWritten(result, request)) break;
+  const failures = result.failure ? [result.failure] : [];
+  let needsFallback = result.failure !== undefined && treatmentOf(result.failure).isAgentsOwn === true;
+  for (const [index, backend] of agent.fallbacks.entries()) {
+    const next = requestAfter(request, result);
+    if (!needsFallback || signal.aborted || !next) break;
     if (!findBackend(config, backend)) {
       result.warnings.push(`The fallback "${backend}" is not in [backends].`);
       continue;
     }
     context.onActivity(`Falling back to ${backend}`);
-    // A model's name belongs to one backend.
-    const next = await runTurn(backendAgent(config, backend), { ...request, model: undefined }, context);
-    const reason = `${result.fallback ?? 'The coder'} failed with ${result.failure?.kind}, so ${backend} was tried.`;
-    const warnings = [...result.warnings, reason, ...next.warnings];
-    result = { ...next, fallback: backend, warnings, usage: addUsage(result.usage, next.usage) };
+    result.warnings.push(
+      `${result.fallback ?? 'The coder'} failed with ${result.failure?.kind}, so ${backend} was tried.`,
+    );
+    const spare = { ...backendAgent(config, backend), fallbacks: agent.fallbacks.slice(index + 1) };
+    const tried = await runTurn(spare, next, context);
+    const isSameSession = next.sessionId === result.sessionId;
+    const earlier = isSameSession ? result : undefined;
+    result = {
+      ...joinTries(result, tried),
+      fallback: backend,
+      sessionId: tried.sessionId ?? earlier?.sessionId,
+      usedTool: tried.usedTool || earlier?.usedTool === true,
+    };
+    const { failure } = tried;
+    if (failure) failures.push(failure);
     // One spare with a stale key should not hide the next.
-    needsFallback = !!next.failure && (isUnavailable(next.failure) || /^(?:auth|config)_/.test(next.failure.kind));
+    needsFallback = !!failure && (treatmentOf(failure).isAgentsOwn === true || /^(?:auth|config)_/.test(failure.kind));
   }
-  return result;
+  return needsFallback && request.takeOverPrompt ? { ...result, failure: soonestCured(failures) } : result;
+}
+
+/** What a fallback is asked, if it may be. A model's name belongs to one backend. */
+function requestAfter(request: TurnRequest, { mayHaveWritten, sessionId }: TurnResult): TurnRequest | undefined {
+  if (!mayHaveWritten) return { ...request, model: undefined };
+  const { takeOverPrompt: prompt } = request;
+  return prompt && sessionId ? { ...request, model: undefined, sessionId, prompt } : undefined;
+}
+
+/** A team waits for whichever backend comes back first. Where none will, the last one's failure stands. */
+function soonestCured(failures: Failure[]): Failure | undefined {
+  const curedAtMs = ({ retryAtMs, transient }: Failure): number =>
+    retryAtMs ?? (transient ? 0 : Number.MAX_SAFE_INTEGER);
+  return failures.toReversed().sort((a, b) => curedAtMs(a) - curedAtMs(b))[0];
 }

@@ -1,20 +1,22 @@
 import type { Failure } from '../base/failure';
 import { MAX_LINE_BYTES } from '../process/start';
 import type { Outcome } from './agent';
-import type { AgentEvent, Tokens } from './events';
-import { lineTooLong, RUN_BY_HAND, sessionNotFound } from './service-errors';
-import { addTokens } from './usage';
+import { leakedToolCall, withReport } from './answer';
+import type { AgentEvent } from './events';
+import { failureFor, lineTooLong, RUN_BY_HAND, sessionNotFound } from './service-errors';
 
 /** When to stop believing a CLI that says it is retrying. Codex would go on for ever, and Gemini for four minutes. */
 const MAX_NOTICES = 20;
 const MAX_RETRYING_MS = 60_000;
 const MAX_WARNINGS = 5;
 const MAX_OPEN_TOOLS = 1000;
+const MAX_REPEATS = 10;
 
 /** What the events of one attempt add up to. */
 export class TurnState {
   sessionId: string | undefined;
   usedTool = false;
+  mayHaveWritten = false;
   readonly toolResults = { worked: 0, failed: 0 };
   model: string | undefined;
   readonly warnings = new Set<string>();
@@ -23,8 +25,9 @@ export class TurnState {
   /** The error that the CLI is retrying, until there is life again. */
   notice: { failure: Failure; count: number; sinceMs: number } | undefined;
   private readonly openTools = new Set<string>();
-  private summed: Tokens | undefined;
-  private total: Tokens | undefined;
+  private repeated = { fingerprint: '', count: 0 };
+  private isCut = false;
+  private longestEarlier = '';
   private text = '';
   private narration = '';
 
@@ -32,16 +35,12 @@ export class TurnState {
 
   /** What was said after the last tool call. */
   get answer(): string {
-    return this.text;
+    return withReport(this.text, this.longestEarlier);
   }
 
   /** The last thing that was said, for a turn that was cut short. */
   get partialAnswer(): string {
     return this.text || this.narration;
-  }
-
-  get tokens(): Tokens | undefined {
-    return this.total ?? this.summed;
   }
 
   get isRunningTool(): boolean {
@@ -74,6 +73,9 @@ export class TurnState {
       case 'tool_end':
         this.openTools.delete(event.id ?? '');
         break;
+      case 'call':
+        this.applyCall(event.fingerprint);
+        break;
       case 'end':
         this.verdict = { failure: event.failure };
         break;
@@ -88,18 +90,27 @@ export class TurnState {
     if (event.type === 'tool_end') this.toolResults[event.failed ? 'failed' : 'worked']++;
     if (event.type === 'warning' && this.warnings.size < MAX_WARNINGS) this.warnings.add(event.text);
     if (event.type === 'model') this.model = event.name.slice(0, 100);
-    if (event.type === 'usage') this.summed = addTokens(this.summed, event.tokens);
-    if (event.type === 'usage_total') this.total = event.tokens;
+    if (event.type === 'tool_start' && !event.onlyReads) this.mayHaveWritten = true;
+    if (event.type === 'reply_end') this.isCut = event.isCut;
   }
 
   /** Why the attempt has failed, given how its session says that it ended. Undefined when it has not. */
   judge(agent: string, { failure, diagnostics }: Outcome): Failure | undefined {
     if (this.verdict?.gaveUp) return this.verdict.failure;
     if (failure) return failure;
+    if (this.isCut) return failureFor('cut_off', `${agent}'s answer was cut off, as at the model's token limit.`);
+    const leak = leakedToolCall(agent, this.text);
+    if (leak) return leak;
     if (!this.answer.trim()) {
       if (diagnostics.oversizedLines > 0) return lineTooLong(agent);
       const message = `${agent} finished without an answer.`;
-      return { kind: 'empty_result', message, suggestion: 'Ask again in the same session.', transient: !this.usedTool };
+      return {
+        kind: 'empty_result',
+        message,
+        suggestion: 'Ask again in the same session.',
+        transient: !this.usedTool,
+        cause: 'stall',
+      };
     }
     if (this.sessionId) return undefined;
     return { kind: 'protocol_missing_session', message: `${agent} gave no session id.`, suggestion: RUN_BY_HAND };
@@ -107,8 +118,17 @@ export class TurnState {
 
   private applyToolStart(id: string): void {
     if (this.openTools.size < MAX_OPEN_TOOLS) this.openTools.add(id);
+    if (this.text.length > this.longestEarlier.length) this.longestEarlier = this.text;
     this.narration = this.partialAnswer;
     this.text = '';
+  }
+
+  private applyCall(fingerprint: string): void {
+    const count = fingerprint === this.repeated.fingerprint ? this.repeated.count + 1 : 1;
+    this.repeated = { fingerprint, count };
+    if (count < MAX_REPEATS) return;
+    const message = `The agent made the same call ${count} times in a row, with the same result, and was stopped.`;
+    this.verdict = { gaveUp: true, failure: failureFor('loop', message) };
   }
 
   private applySession(id: string): void {
@@ -120,7 +140,9 @@ export class TurnState {
     const { count = 0, sinceMs = nowMs } = this.notice ?? {};
     this.notice = { failure, count: count + 1, sinceMs };
     // One refusal may be a login that is being refreshed.
-    const isHopeless = failure.kind === 'auth_required' && count >= 2;
+    const isRefused = failure.kind === 'auth_required' && count >= 2;
+    const isHopeless =
+      isRefused || failure.cause === 'balance' || (failure.retryAtMs ?? 0) > Date.now() + MAX_RETRYING_MS;
     if (isHopeless || count >= MAX_NOTICES || nowMs - sinceMs > MAX_RETRYING_MS) {
       this.verdict = { gaveUp: true, failure: { ...failure, transient: false } };
     }

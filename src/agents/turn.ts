@@ -3,33 +3,41 @@ import { abortFailure } from '../base/failure';
 import type { Agent } from './agent';
 import { runAttempt } from './attempt';
 import { preflight } from './preflight';
-import { refusedTurn, type TurnContext, type TurnRequest, type TurnResult } from './request';
-import { addUsage, type Usage } from './usage';
+import { joinTries, refusedTurn, type TurnContext, type TurnRequest, type TurnResult } from './request';
+import { withSlot } from './slots';
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
+/** With the backoff, these come to about half a minute. */
+const PATIENT_RETRIES = 6;
+const GO_ON =
+  'A rate limit interrupted you. Your edits are still there. Go on from where you stopped, and repeat nothing.';
 
 /** One prompt to one agent, with its retries. Expected failures are in the result. */
 export async function runTurn(agent: Agent, request: TurnRequest, context: TurnContext): Promise<TurnResult> {
   const refusal = context.signal.aborted ? abortFailure(context.signal) : preflight(agent, request, context.config);
   if (refusal) return refusedTurn(refusal);
 
-  let usage: Usage | undefined;
+  let result = refusedTurn(undefined);
+  let next = request;
   for (let retries = 0; ; retries++) {
-    const attempt = await runAttempt(agent, request, context);
-    usage = addUsage(usage, attempt.usage);
-    const result = { ...attempt, usage, retries };
-    const { failure } = attempt;
+    const attempt = await withSlot(agent, context, () => runAttempt(agent, next, context));
+    result = { ...joinTries(result, attempt), retries };
+    const { failure, sessionId } = result;
     if (failure?.cause === 'no_sandbox' && request.shell) {
       const without = await runTurn(agent, { ...request, shell: false }, context);
       const warning = `The agent had no shell, so it ran no tests: ${failure.message}. ${failure.suggestion}`;
       return { ...without, warnings: [warning, ...without.warnings] };
     }
-    if (!failure?.transient || retries >= request.maxRetries || mayHaveWritten(attempt, request)) return result;
+    if (!failure || !deservesRetry(agent, request, result)) return result;
+    if (failure.cause === 'rate' && attempt.usedTool && sessionId) {
+      next = { ...request, sessionId, prompt: GO_ON, images: undefined };
+    }
 
     const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** retries, MAX_BACKOFF_MS) * (1 + Math.random() / 4);
     context.onActivity(`Trying again after ${failure.kind}`);
-    await sleep(backoffMs, undefined, { signal: context.signal }).catch(() => {});
+    const waitMs = Math.max(backoffMs, (failure.retryAtMs ?? 0) - Date.now());
+    await sleep(waitMs, undefined, { signal: context.signal }).catch(() => {});
     if (context.signal.aborted) {
       const stopped = abortFailure(context.signal);
       return { ...result, failure: { ...stopped, message: `${stopped.message} Before that: ${failure.message}` } };
@@ -37,6 +45,12 @@ export async function runTurn(agent: Agent, request: TurnRequest, context: TurnC
   }
 }
 
-/** A writing turn may have changed files as soon as a tool started, and repeating it could apply an edit twice. */
-export const mayHaveWritten = ({ usedTool }: TurnResult, { sandbox }: TurnRequest): boolean =>
-  usedTool && sandbox !== 'read-only';
+/** A turn that has written is never begun again. After a rate limit, its session can go on. */
+function deservesRetry(agent: Agent, request: TurnRequest, result: TurnResult): boolean {
+  const { failure, retries, mayHaveWritten, sessionId } = result;
+  if (!failure?.transient || (failure.retryAtMs ?? 0) > Date.now() + MAX_BACKOFF_MS) return false;
+  if (failure.cause !== 'rate') return !mayHaveWritten && retries < request.maxRetries;
+  if (mayHaveWritten && !sessionId) return false;
+  const isWorthWaiting = request.isPatient && (mayHaveWritten || agent.fallbacks.length === 0);
+  return retries < (isWorthWaiting ? PATIENT_RETRIES : request.maxRetries);
+}

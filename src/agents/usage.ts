@@ -9,6 +9,8 @@ export interface Usage {
   output_tokens: number;
   /** From a configured price alone: the CLIs guess at models that they do not know. */
   cost_usd?: number;
+  /** Where there is a cost, the attempts that it leaves out for want of a price. */
+  unpriced_turns?: number;
 }
 
 export const tokenCount = z.number().min(0).max(1e12).catch(0);
@@ -21,13 +23,44 @@ export function addTokens(sum: Tokens | undefined, { input, cached, output }: To
 
 const roundUsd = (usd: number): number => Number(usd.toFixed(8));
 
+export const subtractTokens = (all: Tokens, part: Tokens | undefined): Tokens =>
+  addTokens(all, { input: -(part?.input ?? 0), cached: -(part?.cached ?? 0), output: -(part?.output ?? 0) });
+
+/** Prices one attempt's tokens, and reports each request's as it comes. */
+export class UsageMeter {
+  private counted: Tokens | undefined;
+  private total: Tokens | undefined;
+
+  constructor(
+    private readonly price: (tokens: Tokens | undefined) => Usage | undefined,
+    private readonly report: (usage: Usage) => void,
+  ) {}
+
+  apply(event: AgentEvent): void {
+    if (event.type === 'usage') this.add(event.tokens);
+    if (event.type === 'usage_total') this.total = event.tokens;
+  }
+
+  /** The total is applied only now, since the last request's own count may be read after it. */
+  close(): Usage | undefined {
+    if (this.total && this.total.input + this.total.output > 0) this.add(subtractTokens(this.total, this.counted));
+    return this.price(this.counted);
+  }
+
+  private add(tokens: Tokens): void {
+    this.counted = addTokens(this.counted, tokens);
+    const usage = this.price(tokens);
+    if (usage) this.report(usage);
+  }
+}
+
 export function priceTokens(
   tokens: Tokens | undefined,
   ranModel: string | undefined,
   askedModel: string | undefined,
   configured: { model?: string; price?: Price } | undefined,
 ): Usage | undefined {
-  if (!tokens || tokens.input + tokens.output === 0) return undefined;
+  if (!tokens || Object.values(tokens).every((count) => count === 0)) return undefined;
   const { input, cached, output } = tokens;
   // A price that stands beside one model says nothing about another.
   const price = askedModel && configured?.model && askedModel !== configured.model ? undefined : configured?.price;
@@ -42,15 +75,16 @@ export function priceTokens(
   };
 }
 
-/** A sum has a cost only when both parts do. */
 export function addUsage(earlier: Usage | undefined, later: Usage | undefined): Usage | undefined {
   if (!earlier || !later) return earlier ?? later;
-  const [a, b] = [earlier.cost_usd, later.cost_usd];
+  const isPriced = (earlier.cost_usd ?? later.cost_usd) !== undefined;
+  const unpricedIn = ({ cost_usd, unpriced_turns = 0 }: Usage): number => (cost_usd === undefined ? 1 : unpriced_turns);
   return {
     model: later.model,
     input_tokens: earlier.input_tokens + later.input_tokens,
     cached_input_tokens: earlier.cached_input_tokens + later.cached_input_tokens,
     output_tokens: earlier.output_tokens + later.output_tokens,
-    cost_usd: a === undefined || b === undefined ? undefined : roundUsd(a + b),
+    cost_usd: isPriced ? roundUsd((earlier.cost_usd ?? 0) + (later.cost_usd ?? 0)) : undefined,
+    unpriced_turns: (isPriced && unpricedIn(earlier) + unpricedIn(later)) || undefined,
   };
 }

@@ -1,3 +1,4 @@
+import type { Cause } from './causes';
 import { TimeLimit } from './timers';
 
 /** What a reply's `error_kind` can be. */
@@ -33,7 +34,9 @@ export interface Failure {
   suggestion?: string;
   /** The same request may work a moment later. */
   transient?: boolean;
-  cause?: 'network' | 'outage' | 'no_sandbox';
+  cause?: Cause;
+  /** When the service has said that it will work again. */
+  retryAtMs?: number;
 }
 
 export const isFailure = (value: object): value is Failure => 'kind' in value && 'message' in value;

@@ -29,10 +29,21 @@ export const handoffSchema = z.object({
   question: text.optional(),
 });
 
+const GRAVE = /^(?:very.)?(?:high|critical|block|severe|fatal|major|p[01]$|高|严重|致命)/;
+const SLIGHT = /^(?:low|minor|nit|trivial|info|p3$|低|轻微)/;
+const severity = z.preprocess(
+  (value) => {
+    const said = asText(value).trim().toLowerCase();
+    if (GRAVE.test(said)) return 'high';
+    return SLIGHT.test(said) ? 'low' : 'medium';
+  },
+  z.enum(['high', 'medium', 'low']),
+);
+
 export const findingSchema = orSentence(
   'issue',
   z.object({
-    severity: word(['high', 'medium', 'low']).catch('medium'),
+    severity,
     file: text.optional(),
     line: z
       .preprocess((value) => Number.parseInt(asText(value), 10), z.int().min(1))

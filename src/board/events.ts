@@ -1,6 +1,7 @@
 // The log's vocabulary. Stored events must stay readable: add types and optional fields, and never change one.
 
 import * as z from 'zod';
+import type { Cause } from '../base/causes';
 import type { Failure } from '../base/failure';
 import { findingSchema, handoffSchema, positionSchema, summarySchema } from './answers';
 import {
@@ -26,6 +27,8 @@ const failure = z.object({
   kind: z.custom<Failure['kind']>((kind) => typeof kind === 'string'),
   message: z.string(),
   suggestion: z.string().optional(),
+  cause: z.custom<Cause>((cause) => typeof cause === 'string').optional(),
+  retryAtMs: z.number().optional(),
 });
 const block = z.object({ cause: z.string(), text: z.string() });
 const step = z.enum(['work', 'repair', 'verify', 'review', 'snapshot', 'merge', 'withdraw', 'verify_all', 'land']);
@@ -41,7 +44,7 @@ const output = z.object({
 
 const message = z.object({
   /** The first three are the lead's; the rest carry evidence back to a worker. */
-  kind: z.enum(['note', 'answer', 'revise', 'verify_failed', 'findings', 'conflict', 'continue']),
+  kind: z.enum(['note', 'answer', 'revise', 'verify_failed', 'findings', 'conflict', 'continue', 'strays']),
   text: z.string(),
 });
 
@@ -85,10 +88,18 @@ export const eventSchema = z.discriminatedUnion('type', [
     /** Cut short without a trace, and so to be repeated. */
     abandoned: z.boolean().optional(),
     agent: z.string().optional(),
+    /** The first release counted a turn only at its end. Now `spent` does. */
     usage: usageSchema.optional(),
+    /** The agent had begun on its prompt, and its session still has that. */
+    hadBegun: z.boolean().optional(),
     answer: z.string().optional(),
     answerFile: z.string().optional(),
   }),
+  /** One model request, or a correction of one. */
+  on('spent', { agent: z.string(), usage: usageSchema }),
+  /** The turn that failed is taken again: in a new session, or by another worker. */
+  on('retried', { isFresh: z.boolean().optional() }),
+  on('escalated', { agent: z.string() }),
   /** An empty id forgets a session that cannot be resumed. */
   on('session', { role: z.enum(['worker', 'reviewer']), id: z.string() }),
   /** Without `changedFiles`, a turn is about to begin from `span`. Without a task, this is about the run's landing. */

@@ -1,3 +1,4 @@
+import { isoTime } from '../base/causes';
 import type { Actor, BoardEvent, LoggedEvent, Plan } from './events';
 import type { Run } from './run';
 
@@ -23,7 +24,7 @@ export function toEntry({ atMs, event }: LoggedEvent, run: () => Run): Entry | u
   const said = describe(event, run);
   if (!said) return undefined;
   const [type, text, from = event.actor] = said;
-  return { at: `${new Date(atMs).toISOString().slice(0, 19)}Z`, from, task: event.task, type, text };
+  return { at: isoTime(atMs), from, task: event.task, type, text };
 }
 
 function describe(event: BoardEvent, run: () => Run): [type: string, text: string, from?: Actor] | undefined {
@@ -70,6 +71,10 @@ function describe(event: BoardEvent, run: () => Run): [type: string, text: strin
       return event.block && !isSecret()
         ? ['blocked', `${event.block.cause}: ${event.block.text}`, 'system']
         : undefined;
+    case 'retried':
+      return ['retried', event.isFresh ? 'in a new session' : ''];
+    case 'escalated':
+      return ['escalated', event.agent];
     case 'closed':
       return [event.status, event.reason ?? ''];
     case 'undone':

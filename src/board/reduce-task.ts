@@ -1,9 +1,18 @@
+import { treatmentOf } from '../base/causes';
 import type { Block, BoardEvent, EventOf, Party, State } from './events';
 import { HANDOFF_STATES } from './rules';
 import { isActive, type Run, type Task } from './run';
 import type { TaskSpec } from './spec';
 
-const noSetbacks = (): Task['setbacks'] => ({ rejections: 0, failedVerifies: 0, conflicts: 0, outsideEdits: 0 });
+const noSetbacks = (): Task['setbacks'] => ({
+  rejections: 0,
+  failedVerifies: 0,
+  conflicts: 0,
+  outsideEdits: 0,
+  strays: 0,
+});
+const noRetries = (): Task['retries'] => ({ count: 0, fruitless: 0, newSessions: 0, failedAtMs: 0 });
+const MAX_HEARD = 50;
 
 export function newTask(spec: TaskSpec, seq: number): Task {
   return {
@@ -12,7 +21,7 @@ export function newTask(spec: TaskSpec, seq: number): Task {
     nextActor: 'worker',
     standing: 'waiting',
     sessions: {},
-    briefing: { hasTask: false, inbox: [], notesSeen: 0 },
+    briefing: { hasTask: false, inbox: [], heard: [], notesSeen: 0 },
     folder: { notLanded: [] },
     edits: [],
     weakenedChecks: [],
@@ -21,6 +30,8 @@ export function newTask(spec: TaskSpec, seq: number): Task {
     round: { number: 0 },
     pastRounds: [],
     setbacks: noSetbacks(),
+    retries: noRetries(),
+    formerWorkers: [],
     workMs: 0,
     lastSeq: seq,
   };
@@ -32,6 +43,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
     case 'moved':
       if (event.actor === 'lead') {
         task.setbacks = noSetbacks();
+        task.retries = noRetries();
         task.leadMoves++;
         round.reachedLead = true;
       }
@@ -52,6 +64,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       break;
     case 'message':
       task.briefing.inbox.push({ kind: event.kind, text: event.text });
+      if (event.kind === 'strays') setbacks.strays++;
       if (event.kind === 'answer') {
         run.decisions.push({ task: task.spec.id, text: `${task.block?.text ?? ''} → ${event.text}` });
       }
@@ -83,6 +96,12 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
     case 'step_finished':
       finishStep(task, event, atMs);
       break;
+    case 'retried':
+      retry(run, task, event);
+      break;
+    case 'escalated':
+      escalate(task, event);
+      break;
     case 'session':
       task.sessions[event.role] = event.id || undefined;
       if (event.role === 'worker' && !event.id) task.briefing.hasTask = false;
@@ -95,6 +114,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       break;
     case 'worktree':
       folder.path = event.path;
+      folder.madeFrom = run.integration?.head;
       folder.keptAt = event.keptAt;
       break;
     case 'integrated':
@@ -102,6 +122,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       break;
     case 'conflicted':
       round.conflicts = event.paths;
+      folder.madeFrom = run.integration?.head;
       folder.handedBack = { paths: event.paths, tree: task.span?.after };
       setbacks.conflicts++;
       break;
@@ -119,10 +140,44 @@ function move(task: Task, to: State, next: Party, block?: Block): void {
   // What the lead has reopened waits for a slot like a new task.
   const holdsSlot = next !== 'lead' && (isActive(task) || task.nextActor === 'worker');
   task.standing = holdsSlot ? 'active' : 'waiting';
-  task.block = block && { ...block, from: task.state };
+  task.block = block && { ...block, from: task.state, failure: task.failure };
   task.state = to;
   task.nextActor = next;
   task.failure = undefined;
+}
+
+function retry(run: Run, task: Task, { isFresh }: EventOf<'retried'>): void {
+  const { retries, briefing, round } = task;
+  const role = task.state === 'EXECUTE' ? 'worker' : 'reviewer';
+  // A service's fault is no turn of the run's allowance.
+  run.spent.turns--;
+  retries.count++;
+  retries[isFresh ? 'newSessions' : 'fruitless']++;
+  if (isFresh) task.sessions[role] = undefined;
+  if (role === 'worker') {
+    round.wasRetried = true;
+    // A prompt that the agent never began on is simply sent again.
+    if (isFresh || (briefing.hasTask && briefing.inbox.length === 0)) tellOfFailure(task);
+    if (isFresh) briefing.hasTask = false;
+  }
+  task.failure = undefined;
+}
+
+function escalate(task: Task, { agent }: EventOf<'escalated'>): void {
+  if (task.failure) tellOfFailure(task);
+  task.formerWorkers.push(task.spec.agent);
+  task.spec = { ...task.spec, agent };
+  task.sessions.worker = undefined;
+  task.briefing.hasTask = false;
+  task.setbacks = noSetbacks();
+  task.retries = noRetries();
+  task.failure = undefined;
+}
+
+function tellOfFailure({ briefing, failure }: Task): void {
+  const others = briefing.inbox.filter(({ kind }) => kind !== 'continue');
+  const hint = failure?.cause === 'image' ? ' The model cannot take images, so open none.' : '';
+  briefing.inbox = [...others, { kind: 'continue', text: `${failure?.message}${hint}` }];
 }
 
 function applyIntegration(run: Run, task: Task, { head }: EventOf<'integrated'>): void {
@@ -153,14 +208,25 @@ function finishStep(task: Task, event: EventOf<'step_finished'>, atMs: number): 
   if (step && !abandoned && failure?.kind !== 'interrupted') task.workMs += atMs - step.startedAtMs - step.sleptMs;
   if (answer !== undefined) Object.assign(round, { answer, answerFile });
   if (step?.kind === 'repair' && abandoned) round.wasRepaired = false;
+  if (event.agent) countTry(task, event, atMs);
   if (step?.kind !== 'work') return;
 
-  const wasHeard = !abandoned && (!failure || failure.kind === 'malformed');
+  const wasHeard = !abandoned && (!failure || failure.kind === 'malformed' || event.hadBegun);
   if (wasHeard && briefing.delivering) {
     briefing.hasTask = true;
-    briefing.inbox.splice(0, briefing.delivering.messages);
+    const delivered = briefing.inbox.splice(0, briefing.delivering.messages).filter(({ kind }) => kind !== 'continue');
+    briefing.heard = [...briefing.heard, ...delivered].slice(-MAX_HEARD);
     briefing.notesSeen = briefing.delivering.notes;
   }
   briefing.delivering = undefined;
   round.wasCutShort = failure !== undefined;
+}
+
+function countTry(task: Task, { failure, hadBegun }: EventOf<'step_finished'>, atMs: number): void {
+  const { retries } = task;
+  // An agent that works and then stalls, time after time, is not getting anywhere.
+  const hasProgressed = hadBegun && (treatmentOf(failure ?? {}).waitsS?.length ?? 0) > 1;
+  task.retries = failure
+    ? { ...retries, fruitless: hasProgressed ? 0 : retries.fruitless, failedAtMs: atMs, isDue: false }
+    : noRetries();
 }

@@ -1,3 +1,4 @@
+import { spend } from './bills';
 import type { BoardEvent, EventOf, LoggedEvent } from './events';
 import { applyApproval, applyIntegration, applyRunVerify, reopen } from './reduce-approval';
 import { applyToTask, newTask } from './reduce-task';
@@ -16,6 +17,7 @@ const nothingSpent = (): Spending => ({
   costUsd: 0,
   pricedTurns: 0,
   unpricedTurns: 0,
+  bills: [],
 });
 
 export function newRun(id: string, spec: RunSpec, atMs: number): Run {
@@ -62,14 +64,18 @@ export function apply(run: Run, { seq, atMs, event }: LoggedEvent): void {
 function applyToSubject(run: Run, subject: Subject, event: BoardEvent, atMs: number): void {
   switch (event.type) {
     case 'step_started':
-      subject.step = { kind: event.step, startedAtMs: atMs, sleptMs: 0 };
+      subject.step = { kind: event.step, startedAtMs: atMs, sleptMs: 0, bills: [] };
       if (run.busy.steps++ === 0) run.busy.sinceMs = atMs;
       if (AGENT_STEPS.has(event.step)) run.spent.turns++;
       break;
     case 'step_finished':
       if (subject.step) finishStep(run, event, atMs);
+      if (subject.step && event.usage) spend(run.spent, subject.step, { agent: event.agent ?? '', usage: event.usage });
       subject.step = undefined;
       if (!event.abandoned) subject.failure = event.failure;
+      break;
+    case 'spent':
+      spend(run.spent, subject.step ?? { bills: [] }, event);
       break;
     case 'measured':
       applyMeasurement(run, subject, event, atMs);
@@ -90,22 +96,12 @@ function applyMeasurement(run: Run, subject: Subject, event: EventOf<'measured'>
   }
 }
 
-function finishStep(
-  { busy, spent }: Run,
-  { agent, usage, abandoned, failure }: EventOf<'step_finished'>,
-  atMs: number,
-): void {
+function finishStep({ busy, spent }: Run, { agent, abandoned, failure }: EventOf<'step_finished'>, atMs: number): void {
   busy.steps--;
   // The time since a crash was not work.
   if (!abandoned && failure?.kind !== 'interrupted') spent.workMs += atMs - busy.sinceMs;
   busy.sinceMs = atMs;
-  if (agent) spent.latest = { agent, model: usage?.model ?? spent.latest?.model };
-  if (!usage) return;
-  spent.inputTokens += usage.input_tokens;
-  spent.cachedTokens += usage.cached_input_tokens;
-  spent.outputTokens += usage.output_tokens;
-  spent.costUsd += usage.cost_usd ?? 0;
-  spent[usage.cost_usd === undefined ? 'unpricedTurns' : 'pricedTurns']++;
+  spent.latestAgent = agent ?? spent.latestAgent;
 }
 
 function applyToRun(run: Run, event: BoardEvent, seq: number, atMs: number): void {
@@ -136,6 +132,7 @@ function applyToRun(run: Run, event: BoardEvent, seq: number, atMs: number): voi
       Object.assign(run, { caps: event.caps, allowanceFrom: { ...run.spent } });
       if (!run.approval || run.failure?.kind === 'cap') run.failure = undefined;
       if (run.verify?.passed === false) run.verify = undefined;
+      for (const task of run.tasks.values()) if (task.failure) task.retries.isDue = true;
       break;
     case 'closed':
       Object.assign(run, { closed: event.status, closeReason: event.reason, closeFailure: event.failure });
@@ -177,6 +174,7 @@ function replan(run: Run, { tasks, dropped }: EventOf<'tasks_planned'>, seq: num
 function respecify(task: Task, spec: TaskSpec): void {
   if (task.spec.agent !== spec.agent) {
     task.sessions = {};
+    task.formerWorkers = [];
     task.briefing.hasTask = false;
   }
   const terms = ({ goal, intent, scope, verify, dependsOn }: TaskSpec): string =>

@@ -27,6 +27,9 @@ const LEADS_OWN = new Set<BoardEvent['type']>([
 ]);
 const BOOKKEEPING = new Set<BoardEvent['type']>([
   'step_finished',
+  'spent',
+  'retried',
+  'escalated',
   'session',
   'measured',
   'verified',

@@ -3,12 +3,18 @@
 import type { Failure } from '../base/failure';
 import type { Handoff, Position } from './answers';
 import type { Block, EventOf, Message, Output, Party, Plan, State, Step } from './events';
-import type { ChangedFile, Diagnosis, Edit, Omission, Span, VerifyResult } from './evidence';
+import type { ChangedFile, Diagnosis, Edit, Omission, Span, Usage, VerifyResult } from './evidence';
 import type { Caps, RunSpec, TaskSpec } from './spec';
+
+/** What was spent on one agent and model. */
+export interface Bill {
+  agent: string;
+  usage: Usage;
+}
 
 /** What tasks and the run both have, since steps and measurements belong to either. */
 export interface Subject {
-  step?: { kind: Step; startedAtMs: number; sleptMs: number };
+  step?: { kind: Step; startedAtMs: number; sleptMs: number; bills: Bill[] };
   /** Of the last step, until somebody acts on it. */
   failure?: Failure;
   span?: Span;
@@ -31,6 +37,8 @@ export interface Round {
   /** The turn did not end well, so the next must first look at what is already done. */
   wasCutShort?: boolean;
   wasRepaired?: boolean;
+  /** Its service failed, and the next round is the same turn again. */
+  wasRetried?: boolean;
   verify?: VerifyResult;
   verifiedTree?: string;
   diagnosis?: Diagnosis;
@@ -52,6 +60,8 @@ export interface Briefing {
   /** Its session has had the whole task, so a follow-up can be short. */
   hasTask: boolean;
   inbox: Message[];
+  /** What it was told in this task, of which a new session needs a part. */
+  heard: Message[];
   /** How many of the run's notes it has had. */
   notesSeen: number;
   /** What the turn in flight was given, which is used up only if that turn ends well. */
@@ -63,16 +73,28 @@ export interface Folder {
   path?: string;
   /** The folder or ref that has work which did not land. */
   keptAt?: string;
+  /** The merged tree that it was made from, without what its setup wrote or what was pointed at it. */
+  madeFrom?: string;
   /** Files in conflict that were handed to the worker, and the tree as it was then. */
   handedBack?: { paths: string[]; tree?: string };
   notLanded: NonNullable<EventOf<'measured'>['notLanded']>;
+}
+
+export interface Retries {
+  count: number;
+  /** Those since the agent last got anywhere. */
+  fruitless: number;
+  newSessions: number;
+  failedAtMs: number;
+  /** The lead has cut the wait short. */
+  isDue?: boolean;
 }
 
 export interface Task extends Subject {
   spec: TaskSpec;
   state: State;
   nextActor: Party;
-  block?: Block & { from: State };
+  block?: Block & { from: State; failure?: Failure };
   /**
    * An `active` task holds one of the run's slots, and its scope. One that a new plan has `dropped` stays on the board
    * only so that its work is kept.
@@ -84,7 +106,11 @@ export interface Task extends Subject {
   round: Round;
   pastRounds: Round[];
   /** What has sent the work back. They are counted anew when the lead steps in. */
-  setbacks: { rejections: number; failedVerifies: number; conflicts: number; outsideEdits: number };
+  setbacks: { rejections: number; failedVerifies: number; conflicts: number; outsideEdits: number; strays: number };
+  /** Since the last turn that ended well. */
+  retries: Retries;
+  /** The workers that it was taken from. */
+  formerWorkers: string[];
   weakenedChecks: Omission[];
   /** How often the lead has moved it. */
   leadMoves: number;
@@ -114,7 +140,8 @@ export interface Spending {
   pricedTurns: number;
   unpricedTurns: number;
   /** Who took the last turn. */
-  latest?: { agent: string; model?: string };
+  latestAgent?: string;
+  bills: Bill[];
 }
 
 export interface Run extends Subject {

@@ -9,6 +9,9 @@ export const capsSchema = z.object({
   turns: z.number(),
   minutes: z.number(),
   costUsd: z.number(),
+  waitMinutes: z.number().optional(),
+  /** Who takes a task over, in order. */
+  escalate: z.array(z.string()).optional(),
 });
 
 /** What a task has unless its plan says otherwise. */

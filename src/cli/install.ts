@@ -46,7 +46,7 @@ export function addInstallCommands(program: Command): void {
   program
     .command('doctor')
     .description('check the install, and say how to mend it')
-    .option('--live', 'also send each agent one tiny prompt')
+    .option('--live', 'also give each agent a tiny real task')
     .option('--json', 'print JSON')
     .action(runDoctor);
 }

@@ -47,6 +47,8 @@ function describeTask(task: TaskView): string {
   const { handoff, findings = [] } = task;
   const standing = task.dropped ? 'dropped' : task.passed ? 'passed' : `next: ${task.next_actor}`;
   const details = lines(
+    task.waiting_until && `waiting until ${task.waiting_until}`,
+    task.worker && `worker: ${task.worker}, after ${task.escalated_from?.join(', ')}`,
     task.question && `question: ${task.question}`,
     task.cause && `blocked (${task.cause}): ${task.reason ?? ''}`,
     (['completed', 'pending', 'decisions'] as const).map((part) => listed(part, handoff?.[part])),

@@ -11,6 +11,7 @@ export interface Backend {
   model: string;
   env: Record<string, string>;
   price?: Price;
+  contextTokens?: number;
 }
 
 /** `[coder]`, or the entry of `[backends]` with this name. */
@@ -24,7 +25,8 @@ export function resolveBackend(config: Config, name?: string): Backend | { error
   if (!settings.base_url) return lacks('a base_url');
   const model = settings.model || (name ? '' : DEFAULT_MODEL);
   if (!model) return lacks('a model');
-  return { token: settings.api_token, baseUrl: settings.base_url, model, env: settings.env, price: settings.price };
+  const { env, price, context_tokens: contextTokens } = settings;
+  return { token: settings.api_token, baseUrl: settings.base_url, model, env, price, contextTokens };
 }
 
 export function findBackend(config: Config, name: string): Config['backends'][string] | undefined {
@@ -43,5 +45,12 @@ function backendFromVariables({ coder }: Config): Backend | { error: string } {
     };
   }
   const model = coder.model || CODER_MODEL || DEFAULT_MODEL;
-  return { token: token.data, baseUrl: url.data, model, env: coder.env, price: coder.price };
+  return {
+    token: token.data,
+    baseUrl: url.data,
+    model,
+    env: coder.env,
+    price: coder.price,
+    contextTokens: coder.context_tokens,
+  };
 }

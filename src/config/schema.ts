@@ -13,7 +13,7 @@ const variable = z
   .transform(String)
   .refine((text) => !text.includes('\0'), 'must not hold a NUL character');
 
-const usd = z.number('must be a number, without quotes').min(0, 'must not be negative');
+const nonNegative = z.number('must be a number, without quotes').min(0, 'must not be negative');
 const amount = z.number('must be a number, without quotes').positive('must be more than 0');
 const count = z.int('must be a whole number, without quotes').min(1, 'must be at least 1');
 
@@ -21,7 +21,7 @@ const seconds = z.number('must be a number of seconds, without quotes').min(0, '
 
 const texts = listOf(quoted.trim());
 
-const price = z.strictObject({ input: usd, output: usd, cached_input: usd.optional() }, table);
+const price = z.strictObject({ input: nonNegative, output: nonNegative, cached_input: nonNegative.optional() }, table);
 
 const modelSettings = {
   model: plainText.optional(),
@@ -36,7 +36,13 @@ export const baseUrl = plainText.refine(
 );
 
 const backend = z.strictObject(
-  { ...modelSettings, api_token: apiToken.optional(), base_url: baseUrl.optional() },
+  {
+    ...modelSettings,
+    api_token: apiToken.optional(),
+    base_url: baseUrl.optional(),
+    context_tokens: count.optional(),
+    max_concurrent: count.optional(),
+  },
   table,
 );
 const agent = z.strictObject({ ...modelSettings, command: command.optional() }, table);
@@ -71,6 +77,8 @@ const fixedTables = z.strictObject({
         max_turns: count.default(100),
         max_minutes: amount.default(240),
         max_cost_usd: amount.default(20),
+        max_wait_minutes: nonNegative.default(360),
+        escalate: texts,
       },
       table,
     )

@@ -9,6 +9,7 @@ import type { Role, Task } from '../board/run';
 import { configFile } from '../config/paths';
 import type { Config } from '../config/schema';
 import { nextTurnOf } from './call';
+import { renderPrompt } from './prompts/templates';
 import { type StepContext, type StepTurn, warningEvents } from './steps/context';
 import type { Place } from './surroundings';
 import { surroundingsOf } from './surroundings';
@@ -22,7 +23,7 @@ interface RoleTurn {
   role: Role;
   place: Place;
   canWrite: boolean;
-  prompt(): string;
+  prompt: string;
 }
 
 /** How a team's turn is run. Throws where there is no such agent. */
@@ -38,17 +39,18 @@ export function teamTurn(
     shell: mayUseShell(agent, config),
     idleMs: limitToMs(config.team.timeout),
     idleAdvice: `Resume the run. If the model is slow to start, first raise timeout under [team] in ${configFile()}.`,
-    maxRetries: 1,
+    // The workflow retries, so that a wait shows, and outlives a crash.
+    maxRetries: 0,
   };
   return { agent, request };
 }
 
-/** One turn in a role's own session. A team's session that the agent has lost is begun anew, with the whole brief. */
+/** One turn in a role's own session. */
 export async function askRole(context: StepContext, task: Task, turn: RoleTurn): Promise<StepTurn> {
   const { call, config, redact } = context;
   const { role, place, canWrite } = turn;
   // A worker that is told of the user's own files would edit those. A reviewer must see the diff as it is.
-  const prompt = place.folder && role === 'worker' ? place.folder.relocation().text(turn.prompt()) : turn.prompt();
+  const prompt = place.folder && role === 'worker' ? place.folder.relocation().text(turn.prompt) : turn.prompt;
   const name = role === 'worker' ? task.spec.agent : (task.spec.reviewer ?? '');
   const sessionId = task.sessions[role];
   const { agent, request } = call
@@ -62,15 +64,12 @@ export async function askRole(context: StepContext, task: Task, turn: RoleTurn):
     context.commit({ type: 'session', actor: 'system', task: task.spec.id, role, id });
   }
 
+  const takeOverPrompt = call ? undefined : renderPrompt(context.run.spec.lang, 'messages/take_over');
   const result = await askAgent(
     agent,
-    { ...request, surroundings, runsTests: role === 'reviewer' },
+    { ...request, surroundings, takeOverPrompt, runsTests: role === 'reviewer' },
     { ...context, onSession: remember },
   );
-  if (!call && sessionId && result.failure?.kind === 'session_not_found') {
-    remember('');
-    return askRole(context, task, turn);
-  }
   remember(result.sessionId ?? sessionId ?? '');
   // In a team, the lead must be told whose failure it is.
   const failure =
@@ -78,7 +77,7 @@ export async function askRole(context: StepContext, task: Task, turn: RoleTurn):
   return {
     turn: result,
     agent: result.fallback ?? agent.name,
-    usage: result.usage,
+    hadBegun: (failure && result.usedTool && result.sessionId !== undefined) || undefined,
     failure,
     facts: warningEvents(result.warnings, task.spec.id),
   };

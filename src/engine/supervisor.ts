@@ -12,7 +12,7 @@ import { createRedactor } from '../config/secrets';
 import { Transcript } from '../store/run-files';
 import { needsSupervisor, nextActions } from '../workflows';
 import { isWork, type Work } from '../workflows/action';
-import { workMsLeft } from '../workflows/caps';
+import { costCapText, workMsLeft } from '../workflows/caps';
 import type { DirectCall } from './call';
 import type { Journal } from './journal';
 import { Live } from './live';
@@ -23,6 +23,7 @@ import { Trail } from './trail';
 
 /** How soon a decision of the lead's, such as a cancel, is noticed. */
 const POLL_MS = 100;
+const WAITING_POLL_MS = 500;
 /** A gap this long between two polls was a sleep. */
 const SLEEP_MS = 2000;
 
@@ -61,7 +62,9 @@ export class Supervisor {
 
   async supervise(): Promise<void> {
     try {
-      while (!this.stopping.signal.aborted && this.advance()) await Promise.race([sleep(POLL_MS), ...this.steps]);
+      while (!this.stopping.signal.aborted && this.advance()) {
+        await Promise.race([sleep(this.steps.size > 0 ? POLL_MS : WAITING_POLL_MS), ...this.steps]);
+      }
     } catch (error) {
       this.fault = error;
     }
@@ -136,6 +139,11 @@ export class Supervisor {
       },
       onRecord: call?.onRecord ?? record,
       onEvent: (event) => trail.add(event),
+      onUsage: (agent, usage) => context.commit({ type: 'spent', actor: 'system', task: id, agent, usage }),
+      checkBudget() {
+        const message = costCapText(run);
+        return message === undefined ? undefined : { kind: 'cap', message };
+      },
       onSpawn: (root, stopSignal) => live.setProcess(id ?? '', root, stopSignal),
       onActivity(text) {
         call?.onActivity(text);
@@ -174,7 +182,9 @@ export class Supervisor {
   }
 }
 
-const workFor = (run: Run): Work[] => nextActions(run).filter(isWork);
+const isDue = (work: Work): boolean => work.type === 'step' || (work.dueAtMs ?? 0) <= Date.now();
+
+const workFor = (run: Run): Work[] => nextActions(run).filter(isWork).filter(isDue);
 
 function intentOf(run: Run, action: Work): BoardEvent[] {
   if (action.type === 'commit') return action.events;

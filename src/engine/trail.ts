@@ -22,7 +22,7 @@ export class Trail {
   ) {}
 
   add(event: AgentEvent): void {
-    if (event.type === 'alive') return;
+    if (event.type === 'alive' || event.type === 'call' || event.type === 'reply_end') return;
     // Pieces are joined first, since a token that is split across them could not be redacted.
     if (event.type === 'delta') {
       this.said ??= { text: '', atMs: Date.now() };

@@ -12,7 +12,11 @@ export function judgeReview(outcome: TurnResult, wasShownCode: boolean): { revie
   const extracted = extractJson(answer, reviewSchema);
   if ('fault' in extracted)
     return { review: inconclusive(`The reviewer gave no verdict: ${extracted.fault}.`), prose: answer };
-  const { value, prose } = extracted;
+  const { prose } = extracted;
+  const isContradicted =
+    extracted.value.verdict !== 'revise' && extracted.value.findings.some(({ severity }) => severity === 'high');
+  const summary = `The reviewer said ${extracted.value.verdict}, but lists a high finding. ${extracted.value.summary}`;
+  const value: Review = isContradicted ? { ...extracted.value, verdict: 'revise', summary } : extracted.value;
   if (toolResults.worked > 0 || (toolResults.failed === 0 && wasShownCode)) return { review: value, prose };
   const cause = toolResults.failed > 0 ? 'every one of its commands failed' : 'it was shown no diff and opened no file';
   return {

@@ -1,9 +1,12 @@
 import { chmodSync, existsSync, statSync } from 'node:fs';
+import { parse } from 'smol-toml';
 import type * as z from 'zod';
 import { FailureError } from '../base/failure';
-import { DEFAULT_BASE_URL, DEFAULT_MODEL, resolveBackend } from '../config/backend';
+import { DEFAULT_MODEL, resolveBackend } from '../config/backend';
+import type { Setting } from '../config/edit';
 import { setCoderKeys } from '../config/edit';
 import { configFile } from '../config/paths';
+import { figuresOf, PRESETS } from '../config/presets';
 import { apiToken, baseUrl, type Config } from '../config/schema';
 import type { Outcome } from './files/change';
 import { backUp, readIfPresent, writeFile } from './files/disk';
@@ -34,18 +37,15 @@ export async function chooseBackend(config: Config, ui: Ui): Promise<CoderKeys |
   const chosen = await ui.select(
     'Which backend should the coder use? It writes most of the code, so pick a cheap one.',
     [
-      preset('GLM', DEFAULT_BASE_URL, DEFAULT_MODEL),
-      preset('DeepSeek', 'https://api.deepseek.com/anthropic', 'deepseek-v4-pro'),
-      preset('MiniMax', 'https://api.minimax.io/anthropic', 'MiniMax-M3'),
-      preset('MiniMax, mainland China', 'https://api.minimaxi.com/anthropic', 'MiniMax-M2.7'),
+      ...PRESETS.map(({ name, baseUrl: url, model: usual }) => preset(name, url, usual)),
       preset('Another Anthropic-compatible URL', '', ''),
     ],
   );
-  const url =
-    chosen.base_url || (await ui.text('Base URL, without /v1', '', (text) => required(text) ?? fault(baseUrl, text)));
+  const url = chosen.base_url || (await ui.text('Base URL', '', (text) => required(text) ?? fault(baseUrl, text)));
   const chosenModel = await ui.text('Model', chosen.model, required);
-  const token = await ui.secret(`API token for ${new URL(url).host} (hidden; leave it empty to skip)`, (text) =>
-    fault(apiToken, text),
+  const token = await ui.secret(
+    `API token for ${new URL(url).host} (hidden; ${url.includes('//localhost') ? 'any text will do' : 'leave it empty to skip'})`,
+    (text) => fault(apiToken, text),
   );
   return token ? { api_token: token, base_url: url, model: chosenModel } : undefined;
 }
@@ -71,7 +71,21 @@ export function writeConfig(keys: CoderKeys | undefined, dryRun: boolean): Outco
   const current = readIfPresent(outcome.path);
   const status = current ? 'updated' : 'created';
   if (dryRun) return { ...outcome, status };
+  const text = new TextDecoder().decode(current);
   const backup = current && backUp(outcome.path, current);
-  writeFile(outcome.path, setCoderKeys(new TextDecoder().decode(current), keys), 0o600);
+  writeFile(outcome.path, setCoderKeys(text, settingsFor(keys, text)), 0o600);
   return { ...outcome, status, note: backup && `backup: ${backup}` };
+}
+
+/** With the model's context and price, so that compaction and the cost cap work. The user's own for that model stay. */
+function settingsFor(keys: CoderKeys, text: string): Record<string, Setting> {
+  const { contextTokens, price, pricedOn } = figuresOf(keys.base_url, keys.model);
+  const figures: Record<string, Setting> = {
+    context_tokens: { value: contextTokens },
+    price: { value: price, remark: pricedOn && `USD per million tokens: the list price in ${pricedOn}` },
+  };
+  const old = (parse(text).coder ?? {}) as Record<string, unknown>;
+  const isAnotherModel = (old.model ?? keys.model) !== keys.model;
+  const due = Object.entries(figures).filter(([key]) => isAnotherModel || old[key] === undefined);
+  return Object.fromEntries([...Object.entries(keys).map(([key, value]) => [key, { value }]), ...due]);
 }

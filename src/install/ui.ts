@@ -13,7 +13,7 @@ export interface Ui {
   confirm(question: string, byDefault: boolean): Promise<boolean>;
   text(question: string, byDefault: string, check: Check): Promise<string>;
   secret(question: string, check: Check): Promise<string>;
-  select<T>(question: string, options: [{ value: T; label: string }, ...{ value: T; label: string }[]]): Promise<T>;
+  select<T>(question: string, options: [...{ value: T; label: string }[], { value: T; label: string }]): Promise<T>;
 }
 
 export const silentUi: Ui = {

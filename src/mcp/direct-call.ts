@@ -7,7 +7,7 @@ import { MAX_REPLY_CHARS } from './fit';
 import type { CallContext, Reply } from './tool';
 
 /** What a tool's own parameters add to the request. */
-export type Particulars = Pick<CallRequest, 'sandbox'> & Partial<CallRequest>;
+export type Particulars = Pick<CallRequest, 'sandbox' | 'maxRetries'> & Partial<CallRequest>;
 
 export async function callAgent(
   agent: string,
@@ -31,7 +31,7 @@ export async function callAgent(
     review,
     idleMs: limitToMs(args.timeout),
     limitMs: limitToMs(args.max_duration),
-    maxRetries: args.max_retries,
+    isPatient: args.max_retries === undefined,
   };
   const messages: CallRecord['messages'] = { first: [], count: 0 };
   const call: CallRecord = {

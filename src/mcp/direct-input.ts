@@ -20,7 +20,8 @@ export function directInput(defaults: { sandbox: SandboxLevel; maxRetries: numbe
     write_scope: writeScope.describe('Paths it may change'),
     timeout: seconds.default(300).describe('Idle seconds'),
     max_duration: seconds.default(1800).describe('Total seconds'),
-    max_retries: z.int().min(0).max(100).default(defaults.maxRetries),
+    // Likewise: a short rate limit is waited out unless the caller has set a number.
+    max_retries: z.int().min(0).max(100).optional().meta({ default: defaults.maxRetries }),
     return_all_messages: z.boolean().default(false),
     return_metrics: z.boolean().default(false),
     log_metrics: z.boolean().default(false),

@@ -1,3 +1,4 @@
+import { causeDetail } from '../base/causes';
 import type { Failure } from '../base/failure';
 import { countLines, cutMiddle, firstThatFit, lastThatFit, shorten } from '../base/text';
 import type { SandboxLevel } from '../base/vocabulary';
@@ -92,6 +93,7 @@ function errorDetail(failure: Failure, args: DirectArguments, result: CallResult
   const lastLines = lastThatFit(result.diagnostics.lastLines, linesChars);
   return {
     message: shorten(failure.message, 1000),
+    ...causeDetail(failure),
     exit_code: result.diagnostics.exitCode,
     last_lines: lastLines.length > 0 ? lastLines : undefined,
     suggestion: failure.suggestion,

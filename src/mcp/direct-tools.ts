@@ -52,6 +52,10 @@ export const DIRECT_TOOLS = TOOL_AGENTS.map((agent): Tool => {
     description,
     input: directInput(agent).extend(parameters),
     call: (args: DirectArguments, context) =>
-      callAgent(name, args, context, { sandbox: args.sandbox ?? agent.sandbox, ...toRequest(args) }),
+      callAgent(name, args, context, {
+        sandbox: args.sandbox ?? agent.sandbox,
+        maxRetries: args.max_retries ?? agent.maxRetries,
+        ...toRequest(args),
+      }),
   };
 });

@@ -41,6 +41,8 @@ export interface RunningProcess {
   root: TreeRoot | undefined;
   /** Settles when the process itself ends, whoever still holds its pipes. Never rejects. */
   exited: Promise<Exit>;
+  /** Sends the process alone a SIGINT, where there is such a thing. Returns whether it did. */
+  interrupt(): boolean;
   /** Ends whatever is left of the tree and delivers the last lines. Call it once, also after a normal exit. */
   stop(first: StopSignal): Promise<Exit>;
 }
@@ -62,7 +64,7 @@ export function startProcess(spec: ProcessSpec): RunningProcess {
   const { pid } = child;
   if (pid === undefined) {
     const failed = child.then((result): Exit => ({ startError: result.originalMessage ?? result.shortMessage }));
-    return { root: undefined, exited: failed, stop: () => failed };
+    return { root: undefined, exited: failed, interrupt: () => false, stop: () => failed };
   }
 
   const root = { pid, mark, started: isWindows ? 0 : (findProcess(pid) ?? findProcess(process.pid))?.started || 0 };
@@ -85,7 +87,7 @@ export function startProcess(spec: ProcessSpec): RunningProcess {
     await drained;
     return exit ?? {};
   }
-  return { root, exited, stop };
+  return { root, exited, stop, interrupt: () => !isWindows && child.kill('SIGINT') };
 }
 
 /** All that a dead tree wrote is in the system's buffers, so a turn of the event loop that reads nothing proves its end. */

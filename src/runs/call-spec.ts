@@ -39,6 +39,7 @@ export function draftCall(given: CallRequest, config: Config): (AgentTurn & { sp
     requireGit,
     idleMs,
     maxRetries,
+    isPatient: given.isPatient,
     shell: given.shell !== false && mayUseShell(agent, config),
     images: given.images?.map((path) => resolveImage(path, cwd)),
     idleAdvice: IDLE_ADVICE,

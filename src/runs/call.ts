@@ -22,7 +22,7 @@ const gate = new Gate();
 
 /** A call of a direct tool, as its caller typed it. */
 export interface CallRequest
-  extends Pick<TurnRequest, 'prompt' | 'sandbox' | 'images' | 'profile' | 'requireGit' | 'maxRetries'> {
+  extends Pick<TurnRequest, 'prompt' | 'sandbox' | 'images' | 'profile' | 'requireGit' | 'maxRetries' | 'isPatient'> {
   runId: string;
   agent: string;
   backend?: string;

@@ -21,6 +21,8 @@ export function capsFrom({ team, limits }: Config): Caps {
     turns: team.max_turns,
     minutes: team.max_minutes,
     costUsd: team.max_cost_usd,
+    waitMinutes: team.max_wait_minutes,
+    escalate: team.escalate,
   };
 }
 

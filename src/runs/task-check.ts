@@ -17,7 +17,8 @@ export function checkTasks(specs: TaskSpec[], config: Config, cwd: string): void
   }
   for (const spec of specs) {
     throwIf(refuseCommand('verify', spec.verify, config));
-    checkAgent(spec.agent, writes(spec), spec.goal);
+    const heirs = spec.kind === 'work' ? config.team.escalate : [];
+    for (const worker of [spec.agent, ...heirs]) checkAgent(worker, writes(spec), spec.goal);
     if (spec.reviewer) checkAgent(spec.reviewer, false, spec.goal);
   }
 }

@@ -1,5 +1,6 @@
 // A run as the lead reads it: the current state only.
 
+import { causeDetail, isoTime, treatmentOf } from '../base/causes';
 import { describeFailure } from '../base/failure';
 import type { LeadAction } from '../base/vocabulary';
 import type { Finding, Handoff } from '../board/answers';
@@ -11,6 +12,7 @@ import { writes } from '../board/spec';
 import { shownPath, worktreesDir } from '../engine/places';
 import { modeOf } from '../workflows';
 import { allowedActions } from '../workflows/decide';
+import { retryTimeOf } from '../workflows/keep-going';
 import { strayFiles } from '../workflows/task';
 import { refName } from '../workspace/repo';
 import { type Status, statusOf } from './ownership';
@@ -27,6 +29,11 @@ export interface TaskView {
   /** Why it is blocked, when that is not a question. */
   cause?: string;
   reason?: string;
+  error_detail?: ReturnType<typeof causeDetail>;
+  waiting_until?: string;
+  /** Who has the task, once it has been escalated, and who had it before. */
+  worker?: string;
+  escalated_from?: string[];
   handoff?: Omit<Handoff, 'question'>;
   changed_files?: ChangedFile[];
   out_of_scope?: string[];
@@ -136,6 +143,7 @@ function viewTask(run: Run, task: Task): TaskView {
   // In the user's own tree, a later result is about the same files.
   const later = run.spec.isolated ? undefined : run.verify;
   const verify = later ? { ...later, rounds: fixRoundsOf(task) } : evidence.verify;
+  const retryAtMs = run.closed ? undefined : retryTimeOf(run, task);
   const isDropped = task.standing === 'dropped';
   const isQuestion = block?.cause === 'question';
   const hasResult =
@@ -150,6 +158,10 @@ function viewTask(run: Run, task: Task): TaskView {
     cause: isQuestion ? undefined : block?.cause,
     // A malformed plan's fault may quote the plan.
     reason: isQuestion || (spec.kind === 'plan' && !run.leadPlan) ? undefined : block?.text,
+    error_detail: block?.failure && treatmentOf(block.failure).reason ? causeDetail(block.failure) : undefined,
+    waiting_until: retryAtMs === undefined ? undefined : isoTime(retryAtMs),
+    worker: task.formerWorkers.length > 0 ? spec.agent : undefined,
+    escalated_from: orNothing(task.formerWorkers),
     handoff: handoffOf(task),
     changed_files: task.changedFiles,
     out_of_scope: orNothing(strayFiles(task)),

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isoTime } from '../base/causes';
 import { needsSupervisor } from '../workflows';
+import { retryTimeOf } from '../workflows/keep-going';
 import { liveOwner, statusOf } from './ownership';
 import { loadRun, type Project } from './project';
 
@@ -43,7 +45,10 @@ function isSettled(project: Project, runId: string): boolean {
 function describeProgress(project: Project, runId: string): string {
   const run = loadRun(project, runId);
   const activities = new Map(project.owners.live(runId).map(({ task, activity }) => [task, activity]));
-  const busy = [...run.tasks.values()].flatMap(({ spec, step }) => {
+  const busy = [...run.tasks.values()].flatMap((task) => {
+    const { spec, step } = task;
+    const retryAtMs = retryTimeOf(run, task);
+    if (retryAtMs) return `${spec.id} waits until ${isoTime(retryAtMs)}`;
     const activity = activities.get(spec.id);
     return step ? `${spec.id} ${step.kind}${activity ? `: ${activity}` : ''}` : [];
   });

@@ -1,46 +1,47 @@
+import { withUsage } from '../board/bills';
 import type { BoardEvent, LoggedEvent } from '../board/events';
-import type { Usage } from '../board/evidence';
-import type { Run } from '../board/run';
+import type { Bill, Run } from '../board/run';
 import type { Database } from './database';
 
+/** A team's turn, or a whole direct call. `agent` had the last word. */
 interface Call {
-  agent: string;
+  agent?: string;
   succeeded: boolean;
   workMs: number;
-  usage?: Usage;
+  bills: Bill[];
 }
 
-/** Adds the row that `stats` sums, where this event ends a team's turn or a whole direct call. */
+const NOTHING = { input_tokens: 0, cached_input_tokens: 0, output_tokens: 0 };
+
+/** Where this event ends a call, adds the rows that `stats` sums: one for each agent and model that answered. */
 export function countCall(db: Database, run: Run, { atMs, event }: LoggedEvent): void {
   const call = run.spec.mode === 'direct' ? endedCall(run, event) : endedTurn(run, event, atMs);
   if (!call) return;
-  const { agent, succeeded, workMs, usage } = call;
-  const outcome = [agent, usage?.model ?? null, succeeded ? 1 : 0, workMs];
-  const tokens = [usage?.input_tokens ?? 0, usage?.cached_input_tokens ?? 0, usage?.output_tokens ?? 0];
-  const sql = 'INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)';
-  db.run(sql, run.id, atMs, ...outcome, ...tokens, usage?.cost_usd ?? null);
+  const { agent: last, succeeded, workMs } = call;
+  const isBilled = !last || call.bills.some(({ agent }) => agent === last);
+  const bills: Bill[] = isBilled ? call.bills : [...call.bills, { agent: last, usage: NOTHING }];
+  const main = bills.find(({ agent }) => agent === last);
+  for (const bill of bills) {
+    const { agent, usage } = bill;
+    const outcome = [agent, usage.model ?? null, succeeded && agent === last ? 1 : 0, bill === main ? workMs : 0];
+    const tokens = [usage.input_tokens, usage.cached_input_tokens, usage.output_tokens];
+    const sql = 'INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)';
+    db.run(sql, run.id, atMs, ...outcome, ...tokens, usage.cost_usd ?? null);
+  }
 }
 
 function endedTurn({ tasks }: Run, event: BoardEvent, atMs: number): Call | undefined {
-  if (event.type !== 'step_finished' || !event.agent) return undefined;
   const step = tasks.get(event.task ?? '')?.step;
-  const workMs = step ? atMs - step.startedAtMs - step.sleptMs : 0;
-  return { agent: event.agent, succeeded: !event.failure, workMs, usage: event.usage };
+  if (event.type !== 'step_finished' || !step) return undefined;
+  const { agent, failure, usage } = event;
+  const bills = agent && usage ? withUsage(step.bills, { agent, usage }) : step.bills;
+  return { agent, bills, succeeded: !failure, workMs: atMs - step.startedAtMs - step.sleptMs };
 }
 
+/** One whose server died is never closed by it. Recovery ends its step. */
 function endedCall({ spec, spent }: Run, event: BoardEvent): Call | undefined {
-  if (event.type !== 'closed' || event.actor !== 'system') return undefined;
-  const usage = {
-    model: spent.latest?.model,
-    input_tokens: spent.inputTokens,
-    cached_input_tokens: spent.cachedTokens,
-    output_tokens: spent.outputTokens,
-    cost_usd: spent.pricedTurns > 0 && spent.unpricedTurns === 0 ? spent.costUsd : undefined,
-  };
-  return {
-    agent: spent.latest?.agent ?? spec.defaults.agent,
-    succeeded: event.status === 'accepted',
-    workMs: spent.workMs,
-    usage,
-  };
+  const wasInterrupted = event.type === 'step_finished' && (event.abandoned || event.failure?.kind === 'interrupted');
+  if (!wasInterrupted && (event.type !== 'closed' || event.actor !== 'system')) return undefined;
+  const succeeded = event.type === 'closed' && event.status === 'accepted';
+  return { agent: spent.latestAgent ?? spec.defaults.agent, succeeded, workMs: spent.workMs, bills: spent.bills };
 }

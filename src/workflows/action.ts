@@ -2,8 +2,9 @@ import type { LeadAction } from '../base/vocabulary';
 import type { BoardEvent, Step } from '../board/events';
 import type { Run } from '../board/run';
 
-/** What a supervisor does. */
-export type Work = { type: 'commit'; events: BoardEvent[] } | { type: 'step'; step: Step; task?: string };
+/** What a supervisor does. A workflow has no clock, so it says from when a commit is due. */
+export type Work =
+  { type: 'commit'; events: BoardEvent[]; dueAtMs?: number } | { type: 'step'; step: Step; task?: string };
 
 /** `await_lead` needs the lead; `offer` only allows. Together they are all that the lead may decide now. */
 export interface Opening {

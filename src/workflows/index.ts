@@ -32,7 +32,7 @@ export const nextActions = (run: Run): Action[] => (run.closed ? [] : modeOf(run
 
 /** The moves that follow at once, with no step to take. */
 export const nextCommits = (run: Run): BoardEvent[] =>
-  nextActions(run).flatMap((action) => (action.type === 'commit' ? action.events : []));
+  nextActions(run).flatMap((action) => (action.type === 'commit' && !action.dueAtMs ? action.events : []));
 
 /** Whether a supervisor has anything to do: a step to see through, an action to take, or a worktree to put away. */
 export function needsSupervisor(run: Run): boolean {

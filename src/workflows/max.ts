@@ -23,8 +23,8 @@ export const max: Workflow = (run) => {
   }
 
   // The first turn is the draft, and each further one answers the lead.
-  const objections: Action[] =
-    planner.round.number <= (run.caps?.reviewRounds ?? 0) ? [offer(['revise'], PLANNER)] : [];
+  const turns = planner.round.number - planner.pastRounds.filter(({ wasRetried }) => wasRetried).length;
+  const objections: Action[] = turns <= (run.caps?.reviewRounds ?? 0) ? [offer(['revise'], PLANNER)] : [];
   if (hasPassed(planner)) {
     const isReopened = tasksOf(run, 'work').some(({ state }) => state === 'PLAN_CHANGE');
     return isReopened ? [...execute(run, 0), ...objections] : execute(run, 1);

@@ -3,7 +3,9 @@ import { isActive, type Run, type Task } from '../board/run';
 import { scopesOverlap } from '../board/scope';
 import { type TaskSpec, writes } from '../board/spec';
 import type { Action } from './action';
+import { offer } from './action';
 import { Allowance } from './caps';
+import { retryTimeOf } from './keep-going';
 import { advanceTask } from './task';
 
 export const planned = (tasks: TaskSpec[]): BoardEvent => ({
@@ -34,7 +36,9 @@ export function schedule(run: Run, tasks: Task[], slots: number): Action[] {
     if (!wantsMerge || !isMerging) actions.push(action);
     isMerging ||= wantsMerge;
   }
-  return actions;
+  // The user may have topped a quota up.
+  const awaitsReset = tasks.some((task) => task.failure?.retryAtMs && retryTimeOf(run, task));
+  return awaitsReset ? [...actions, offer(['resume'])] : actions;
 }
 
 const hasDependencies = (run: Run, { spec }: Task): boolean =>

@@ -1,6 +1,5 @@
 // The life of one task, which every mode shares.
 
-import { describeFailure } from '../base/failure';
 import type { Finding } from '../board/answers';
 import type { BoardEvent, Message, Step } from '../board/events';
 import { describeVerify } from '../board/evidence';
@@ -10,7 +9,8 @@ import { outOfScope } from '../board/scope';
 import { writes } from '../board/spec';
 import { type Action, awaitLead, commit, offer } from './action';
 import type { Allowance } from './caps';
-import { beyondTheWorker } from './failed-verify';
+import { beyondTheWorker, cannotStart } from './failed-verify';
+import { cureFailure, describeIncurable, escalate } from './keep-going';
 
 /** Each has the task verified and reviewed anew. */
 const MAX_OUTSIDE_EDITS = 3;
@@ -27,7 +27,7 @@ export function advanceTask(run: Run, task: Task, allowance: Allowance): Action 
   const { failure } = task;
   if (failure?.kind === 'malformed' && task.state === 'EXECUTE' && !task.round.wasRepaired)
     return turn(task, 'repair', allowance);
-  if (failure) return block(task, failure.kind, describeFailure(failure));
+  if (failure) return cureFailure(run, task) ?? block(task, failure.kind, describeIncurable(task));
   if (task.state === 'PLAN') return begin(task);
   if (task.state === 'EXECUTE') return turn(task, 'work', allowance);
   if (task.spec.kind !== 'work') return undefined;
@@ -45,6 +45,7 @@ function judge(run: Run, task: Task, allowance: Allowance): Action | undefined {
   const { spec, setbacks } = task;
   const { verify, review } = evidenceOf(task);
   const strays = strayFiles(task);
+  if (strays.length > 0 && setbacks.strays === 0) return sendBack(task, 'strays', strays.slice(0, 50).join('\n'));
   if (strays.length > 0)
     return block(task, 'scope_violation', `Changed outside write_scope: ${strays.slice(0, 10).join(', ')}.`);
   const missing = task.folder.notLanded.filter(({ blocks }) => blocks).slice(0, 10);
@@ -59,23 +60,29 @@ function judge(run: Run, task: Task, allowance: Allowance): Action | undefined {
 
   if (spec.verify && !verify) return { type: 'step', step: 'verify', task: spec.id };
   if (spec.verify && verify?.passed === false) {
+    const told = { kind: 'verify_failed', text: describeVerify(spec.verify, verify) } as const;
     const hopeless = beyondTheWorker(run, task);
-    if (hopeless) return block(task, 'verify_failed', hopeless);
-    if (setbacks.failedVerifies < limit && writes(spec))
-      return sendBack(task, 'verify_failed', describeVerify(spec.verify, verify));
-    return block(
-      task,
-      'verify_failed',
-      `verify has failed ${setbacks.failedVerifies} time(s); max_review_rounds is ${limit}.`,
-    );
+    if (!hopeless && setbacks.failedVerifies < limit && writes(spec)) return sendBack(task, told.kind, told.text);
+    const why = hopeless ?? `verify has failed ${setbacks.failedVerifies} time(s); max_review_rounds is ${limit}.`;
+    const isMendable = writes(spec) && !cannotStart(task);
+    return (isMendable ? handOver(run, task, told, why) : undefined) ?? block(task, 'verify_failed', why);
   }
 
   if (!spec.reviewer) return undefined;
   if (!review) return turn(task, 'review', allowance);
   if (review.verdict === 'inconclusive') return block(task, 'inconclusive', review.summary);
   if (review.verdict !== 'revise') return undefined;
-  if (setbacks.rejections < limit) return sendBack(task, 'findings', describeFindings(review.summary, review.findings));
-  return block(task, 'cap', `The reviewer still asks for changes after the max_review_rounds of ${limit}.`);
+  const told = { kind: 'findings', text: describeFindings(review.summary, review.findings) } as const;
+  if (setbacks.rejections < limit) return sendBack(task, told.kind, told.text);
+  const why = `The reviewer still asks for changes after the max_review_rounds of ${limit}.`;
+  return handOver(run, task, told, why) ?? block(task, 'cap', why);
+}
+
+/** Sends the work back to the next worker, if there is one. */
+function handOver(run: Run, task: Task, told: Message, why: string): Action | undefined {
+  const escalation = escalate(run, task, why);
+  if (escalation.length === 0) return undefined;
+  return commit(...escalation, { type: 'message', actor: 'reviewer', task: task.spec.id, ...told }, backToWorker(task));
 }
 
 /** A conflict goes back to the worker once, and then to the lead. */

@@ -67,7 +67,10 @@ describe.each(AGENTS)('%s', (agent) => {
 test('a rate limit is retried, and a spent quota is not', async () => {
   const { world, call } = await newServer();
   world.scripts.codex = () => ({ status: 429, message: 'Slow down.' });
-  expect(await call('codex')).toMatchObject({ error_kind: 'rate_limited', error_detail: { retries: 1 } });
+  expect(await call('codex', { max_retries: 1 })).toMatchObject({
+    error_kind: 'rate_limited',
+    error_detail: { retries: 1 },
+  });
   world.scripts.codex = () => ({ status: 429, message: 'Spent.', code: 'usage_limit_reached' });
   expect(await call('codex', { return_metrics: true })).toMatchObject({
     error_kind: 'rate_limited',

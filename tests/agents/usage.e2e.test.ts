@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { startAnthropic } from '../models/anthropic.mjs';
+import { NO_BALANCE, newBackend, readTool } from '../support/backends';
 import { inOrder, shell } from '../support/scripts';
 import { newServer } from '../support/setup';
 
@@ -63,4 +64,49 @@ test('there is no fallback after a write, or for a fault that another backend ca
   world.scripts.coder = () => ({ status: 401 });
   expect(await call('coder')).toMatchObject({ error_kind: 'auth_required' });
   expect(spares[0].requests).toEqual([]);
+});
+
+const tokens = (input_tokens, output_tokens) => ({ input_tokens, output_tokens });
+
+test('compaction is counted', async () => {
+  const { world, call } = await newServer();
+  world.configure({ coder: { context_tokens: 200_000 } });
+  const sum = tokens(0, 0);
+  world.scripts.coder = () => {
+    const count = world.apis.coder.requests.length;
+    const usage = { 3: tokens(190_000, 20), 4: tokens(190_500, 900) }[count] ?? tokens(100, 20);
+    for (const key of Object.keys(sum)) sum[key] += usage[key];
+    return { usage, ...(count <= 3 ? shell('coder', `echo ${count}`) : { text: 'Done.' }) };
+  };
+  const { usage } = await call('coder');
+  expect(world.apis.coder.requests.at(-1).lastUserText).toMatch(/summary/i);
+  expect(usage).toMatchObject(sum);
+});
+
+test('a prompt that Kimi has cached is counted once', async () => {
+  const { world, call } = await newServer();
+  const usage = { ...tokens(0, 20), cache_read_input_tokens: 5000 };
+  world.scripts.coder = () => ({ text: 'Done.', startUsage: tokens(5000, 0), usage });
+  expect((await call('coder')).usage).toMatchObject({ ...tokens(5000, 20), cached_input_tokens: 5000 });
+});
+
+test.each(['coder', 'codex', 'gemini'])('a turn of %s that is stopped has its usage', async (agent) => {
+  const { world, call } = await newServer();
+  // The counts come only at the end, as GLM sends them.
+  const step = (command) => ({ ...shell(agent, command), startUsage: tokens(0, 0) });
+  world.scripts[agent] = inOrder(step('echo 1'), step('echo 2'), { hang: true });
+  const reply = await call(agent, { timeout: agent === 'gemini' ? 12 : 5, max_retries: 0 });
+  expect(reply).toMatchObject({ error_kind: 'idle_timeout', usage: tokens(200, 40) });
+});
+
+test('each request is booked to the backend that answered it', async () => {
+  const { world, call } = await newServer();
+  const { entry } = await newBackend(world, inOrder('Spare.'), { price: { input: 100, output: 500 } });
+  world.configure({ coder: { price: { input: 1000, output: 5000 }, fallback: ['spare'] }, backends: { spare: entry } });
+  world.scripts.coder = inOrder(readTool(world.write('a.txt', 'a')), NO_BALANCE);
+  expect((await call('coder', { sandbox: 'read-only' })).usage.cost_usd).toBeCloseTo(0.22);
+  expect(JSON.parse((await world.cli(['stats', '--json'])).stdout).stats).toMatchObject([
+    { agent: 'coder', model: 'glm-4.7', cost_usd: 0.2 },
+    { agent: 'spare', model: 'spare-model', cost_usd: 0.02 },
+  ]);
 });

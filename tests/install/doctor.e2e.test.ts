@@ -1,6 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { worker } from '../support/scripts';
 import { newWorld } from '../support/setup';
 import { AGENTS } from '../support/world';
 
@@ -36,11 +37,18 @@ test('each broken part fails, with its fix', async () => {
   expect((await world.cli(['doctor'])).stdout).toMatch(/FAIL +config: .*\n +chmod 600/);
 });
 
-test('--live sends each agent one prompt', async () => {
+test('--live says what each agent did not do of a tiny task, and what it cost', async () => {
   const world = await newWorld();
+  world.configure({ coder: { price: { input: 1000, output: 5000 } } });
   await world.cli(['setup', '--yes']);
-  expect(await doctor(world, '--live')).toEqual({ code: 0, failed: [], warned: [] });
-  expect(AGENTS.map((agent) => world.apis[agent].requests.length)).toEqual([1, 1, 1]);
+  const everything = worker('coder', () => 'cat word.txt > note.txt; sh run.sh');
+  Object.assign(world.scripts, { coder: everything, codex: worker('codex', () => 'cat word.txt > note.txt') });
+  const { checks } = JSON.parse((await world.cli(['doctor', '--json', '--live'])).stdout);
+  expect(checks.filter(({ name }) => name.endsWith('live'))).toMatchObject([
+    { status: 'ok', detail: expect.stringMatching(/ s, 240 tokens, \$0\.4000/) },
+    { status: 'warn', detail: expect.stringContaining('did not run a command (') },
+    { status: 'warn', detail: expect.stringContaining('did not read, edit, run a command, hand off') },
+  ]);
   world.scripts.coder = () => ({ status: 401 });
   expect(await doctor(world, '--live')).toMatchObject({ code: 1, failed: ['coder live'] });
 });

@@ -163,3 +163,11 @@ test.each(['en', 'zh'])('the %s skills are valid, and cover every error_kind', a
   const skill = world.read(home('.claude/skills/ccg-workflow/SKILL.md'));
   expect(Object.keys(ERROR_KINDS).filter((kind) => !skill.includes(`\`${kind}\``))).toEqual([]);
 });
+
+test("setup writes a known model's context size and dated price", async () => {
+  const { world, home, setup } = await freshWorld();
+  await setup();
+  const text = world.read(home('.ccg-mcp/config.toml'));
+  expect(parse(text).coder).toMatchObject({ context_tokens: 204_800, price: { input: 0.6, output: 2.2 } });
+  expect(text).toMatch(/^price = .*#.*2026-07/m);
+});

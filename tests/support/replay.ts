@@ -1,15 +1,23 @@
 import { judgeProcess } from '../../src/agents/one-shot/judge';
 import { OutputLog } from '../../src/agents/one-shot/output';
 import { TurnState } from '../../src/agents/turn-state';
+import { priceTokens, UsageMeter } from '../../src/agents/usage';
 
 /** Reads what `feed` prints as one process of this CLI, and judges it as a session and its attempt do. */
 export function replay(adapter, invocation, code, feed) {
   const reader = adapter.reader(invocation);
   const state = new TurnState(undefined);
+  const meter = new UsageMeter(
+    (tokens) => priceTokens(tokens, undefined, undefined, undefined),
+    () => {},
+  );
   const output = new OutputLog(reader, {
     redact: (text) => text,
     onRecord: JSON.parse,
-    onEvent: (event) => state.apply(event, 0),
+    onEvent(event) {
+      state.apply(event, 0);
+      meter.apply(event);
+    },
   });
   feed(output);
   output.flush();
@@ -17,5 +25,5 @@ export function replay(adapter, invocation, code, feed) {
     failure: judgeProcess(adapter.cli, reader, output, { code }),
     diagnostics: output.diagnostics({ code }),
   };
-  return { state, failure: state.judge(adapter.name, outcome) };
+  return { state, usage: meter.close(), failure: state.judge(adapter.name, outcome) };
 }

@@ -100,9 +100,10 @@ test('Gemini can write and the coder review, read-only', async () => {
   const { world, start } = await newTeam();
   world.scripts.gemini = inOrder(writeFile('gemini', join(world.project, 'a.txt'), 'a\n'), handoff());
   const read = { tool: { name: 'Read', input: { file_path: join(world.project, 'a.txt') } } };
-  world.scripts.coder = inOrder(write('by the reviewer'), read, verdict('suggest', [FINDING]));
+  const slight = { ...FINDING, severity: 'low' };
+  world.scripts.coder = inOrder(write('by the reviewer'), read, verdict('suggest', [slight]));
   const { tasks } = await start({ worker: 'gemini', reviewer: 'coder' });
-  expect([tasks[0].passed, tasks[0].findings, world.read('a.txt')]).toEqual([true, [FINDING], 'a\n']);
+  expect([tasks[0].passed, tasks[0].findings, world.read('a.txt')]).toEqual([true, [slight], 'a\n']);
 });
 
 test('a refusal says whose turn it is and what is allowed, and changes nothing', async () => {

@@ -17,6 +17,8 @@ export interface OutputReader {
   stderr(line: string): AgentEvent[] | undefined;
   /** The event as the transcript keeps it, without tool output. Undefined leaves it out. */
   record(json: unknown): unknown;
+  /** Only the CLI's last event has it, which it still prints after a SIGINT. */
+  readonly hasUnreportedUsage?: boolean;
   /** Explains a process that has ended, given the failure that its terminal event reported, if any. */
   explain(exit: Exit, stderr: string, reported: Failure | undefined): Failure | undefined;
 }
@@ -72,6 +74,7 @@ export interface Adapter {
   stopSignal: StopSignal;
   /** The configured model and its price, where they are not in the agent's own table. */
   pricing?(config: Config, backend: string | undefined): Agent['pricing'];
+  maxConcurrent?(config: Config, backend: string | undefined): number | undefined;
   /** Refuses a request that cannot work, before anything is queued or spawned. */
   check?(request: Invocation, config: Config): Failure | undefined;
   launch(request: Invocation, context: LaunchContext): Launch | Failure;

@@ -17,6 +17,7 @@ export function oneShotAgent(
     name: backend ?? adapter.name,
     confinesShell: adapter.confinesShell,
     fallbacks,
+    maxConcurrent: adapter.maxConcurrent?.(config, backend),
     pricing: adapter.pricing ? adapter.pricing(config, backend) : agentSettings(config, adapter.name),
     check(options, turn) {
       const refusal = checkLength(adapter, turn) ?? adapter.check?.({ ...options, ...turn, backend }, config);

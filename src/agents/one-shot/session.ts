@@ -17,6 +17,8 @@ import { createScratchDir, createTempDir, removeScratchDir, writeLaunchFiles } f
 /** How long a CLI may take to exit after its terminal event. After a failure, its exit code may tell the cause. */
 const LINGER_MS = { success: 500, failure: 5000 };
 
+const LAST_WORDS_MS = 1000;
+
 interface Cli {
   adapter: Adapter;
   config: Config;
@@ -82,6 +84,9 @@ async function invoke(
     await unlessAborted(cancelled, Promise.race([output.ended, child.exited]));
     if (output.end) {
       await unlessAborted(cancelled, within(LINGER_MS[output.end.failure ? 'failure' : 'success'], child.exited));
+    }
+    if (!output.end && reader.hasUnreportedUsage && child.interrupt()) {
+      await within(LAST_WORDS_MS, Promise.race([output.ended, child.exited]));
     }
     const exit = await child.stop(adapter.stopSignal);
     output.flush();

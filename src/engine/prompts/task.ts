@@ -16,7 +16,7 @@ function newest(items: string[], maxChars: number): string {
 }
 
 /** What a task's agent is told next: all of it at first, and after that only what is new. */
-export function workerPrompt(run: Run, task: Task): string {
+export function workerPrompt(run: Run, task: Task, diffSoFar = ''): string {
   const { lang, goal } = run.spec;
   const { spec } = task;
   const { hasTask, notesSeen, inbox } = task.briefing;
@@ -30,6 +30,7 @@ export function workerPrompt(run: Run, task: Task): string {
   const notes = newest(run.notes.slice(hasTask ? notesSeen : 0), BOUNDS.notes);
   const parts = [
     hasTask ? '' : brief(),
+    hasTask ? '' : workSoFar(run, task, diffSoFar),
     render('notes', { notes }),
     ...inbox.map((message) => describeMessage(run, task, message)),
     spec.kind === 'debate' && run.debate.length > 0 ? render('roles/rebuttal', debateSoFar(run, spec.id)) : '',
@@ -66,6 +67,28 @@ function workBrief(run: Run, { spec }: Task): string {
     decisions: newest(
       run.decisions.slice(-200).map(({ task, text }) => shorten(`${task}: ${text}`, 600)),
       BOUNDS.decisions,
+    ),
+  });
+}
+
+/** What a new session must know of the earlier ones. The lead's answers are among the run's decisions. */
+function workSoFar(run: Run, task: Task, diff: string): string {
+  const { briefing, changedFiles = [], pastRounds } = task;
+  const wasCutShort = pastRounds.at(-1)?.wasCutShort;
+  // The evidence that the last session was working on has not been dealt with.
+  const standing = briefing.heard.filter(
+    (message) => message.kind === 'revise' || (wasCutShort && message === briefing.heard.at(-1)),
+  );
+  return renderPrompt(run.spec.lang, 'so_far', {
+    files: bullets(changedFiles.slice(0, 100).map(({ path, status }) => `${path} (${status})`)),
+    diff: fenced(diff, 'diff'),
+    completed: newest(
+      pastRounds.flatMap(({ handoff }) => handoff?.completed ?? []),
+      BOUNDS.decisions,
+    ),
+    told: newest(
+      standing.map((message) => describeMessage(run, task, message)),
+      BOUNDS.dependencies,
     ),
   });
 }

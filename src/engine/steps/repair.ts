@@ -8,7 +8,7 @@ import type { TaskStep } from './context';
 export const repair: TaskStep = async (context, task) => {
   const { run } = context;
   const place = await placeOf(context, task);
-  const prompt = (): string => repairPrompt(run, task);
+  const prompt = repairPrompt(run, task);
   const step = await askRole(context, task, { role: 'worker', place, canWrite: false, prompt });
   if (step.failure) return step;
   const { failure, writes } = readEnding(run, task, step.turn.answer);

@@ -40,7 +40,7 @@ async function reviewTask(context: StepContext, task: Task): Promise<StepResult>
   // Outside git there is no diff, and the hand-off's files are all that there is to go by.
   const claimed = writes(spec) ? (round.handoff?.files ?? []) : [];
   const shown = patch ?? { files: [], leftOut: claimed.map((path) => ({ path, reason: 'not measured' })) };
-  const prompt = (): string => reviewPrompt(run.spec.lang, reviewBrief(run, task), shown);
+  const prompt = reviewPrompt(run.spec.lang, reviewBrief(run, task), shown);
   const step = await askRole(context, task, { role: 'reviewer', place, canWrite: false, prompt });
   if (step.failure) return step;
   if (patch) step.facts.push(...warningEvents(leftOutWarning(patch), spec.id));
@@ -57,7 +57,7 @@ async function reviewRevision(context: StepContext, task: Task, revision: string
     const turn = { ...refusedTurn(undefined), answer, sessionId: call?.request.sessionId };
     return { turn, answer, writes: [endOfCallTurn(task), verdictEvent(task, inconclusive(answer))] };
   }
-  const prompt = (): string => redact(reviewPrompt(lang, call?.request.prompt ?? '', patch));
+  const prompt = redact(reviewPrompt(lang, call?.request.prompt ?? '', patch));
   const step = await askRole(context, task, { role: 'worker', place: { cwd }, canWrite: false, prompt });
   const { review: found, prose } = judgeReview(step.turn, patch.files.length > 0);
   const isDoubtful = found.verdict === 'inconclusive';

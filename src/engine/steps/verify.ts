@@ -36,7 +36,7 @@ export const verify: TaskStep = async (context, task) => {
       command,
       result: found.result,
       root: folder?.path ?? project.root,
-      span: task.span,
+      span: task.span && { ...task.span, before: task.folder.madeFrom ?? task.span.before },
       name: slugOf(task.spec.id),
     };
     found = { ...found, ...(await diagnose(context, failed, known)) };

@@ -1,20 +1,18 @@
 import { existsSync } from 'node:fs';
+import type { Agent } from '../../agents/agent';
 import type { Adapter } from '../../agents/one-shot/adapter';
 import { ADAPTERS } from '../../agents/one-shot/adapters';
 import { oneShotAgent } from '../../agents/one-shot/agent';
-import { createScratchDir, removeScratchDir } from '../../agents/one-shot/scratch';
-import { runTurn } from '../../agents/turn';
-import { withTimeLimit } from '../../base/timers';
+import { backendAgent } from '../../agents/registry';
 import { resolveBackend } from '../../config/backend';
 import type { LoadedConfig } from '../../config/load';
 import { configFile } from '../../config/paths';
 import { agentSettings, type Config } from '../../config/schema';
-import { createRedactor } from '../../config/secrets';
+import { tryAgent } from '../../runs/trial';
 import { isPrivate } from '../backend';
 import { type CliInfo, findAgentClis, runProgram } from '../clis';
 import { type Check, fail, ok, warn } from './check';
 
-const LIVE_LIMIT_MS = 120_000;
 const TRY_LIVE = 'Or run `ccg-mcp doctor --live`, which tries it.';
 
 export function checkConfig(loaded: LoadedConfig): Check[] {
@@ -39,8 +37,15 @@ export async function checkAgents(config: Config, live: boolean): Promise<Check[
   const clis = await findAgentClis(config);
   const runs = (adapter: Adapter): boolean => clis.some(({ name, version }) => name === adapter.cli && version);
   const installed = Object.values(ADAPTERS).filter(runs);
-  const logins = await Promise.all(installed.map((adapter) => (live ? tryAgent : checkLogin)(adapter, config)));
-  return [...clis.map(checkCli), ...logins.flat()];
+  const backends = installed.includes(ADAPTERS.coder) ? Object.keys(config.backends) : [];
+  const agents = [
+    ...installed.map((adapter) => oneShotAgent(adapter, config, { fallbacks: [] })),
+    ...backends.map((name) => backendAgent(config, name)),
+  ];
+  const checks = live
+    ? agents.map((agent) => checkLive(agent, config))
+    : installed.map((adapter) => checkLogin(adapter, config));
+  return [...clis.map(checkCli), ...(await Promise.all(checks)).flat()];
 }
 
 function checkCli({ name, path, version, isOptional, advice }: CliInfo): Check {
@@ -62,15 +67,17 @@ async function checkLogin(adapter: Adapter, config: Config): Promise<Check[]> {
   ];
 }
 
-async function tryAgent(adapter: Adapter, config: Config): Promise<Check[]> {
-  const agent = oneShotAgent(adapter, config, { fallbacks: [] });
-  const cwd = createScratchDir();
-  const prompt = 'Reply with the single word OK.';
-  const request = { prompt, cwd, sandbox: 'read-only', shell: false, idleMs: LIVE_LIMIT_MS, maxRetries: 0 } as const;
-  const { failure } = await withTimeLimit(LIVE_LIMIT_MS, new AbortController().signal, (signal) =>
-    runTurn(agent, request, { config, signal, redact: createRedactor(config), onActivity() {} }),
-  ).finally(() => removeScratchDir(cwd));
-  const name = `${adapter.name} live`;
-  if (!failure) return [ok(name, 'It answered.')];
-  return [fail(name, `${failure.kind}: ${failure.message}`, failure.suggestion ?? 'Mend the failures above.')];
+async function checkLive(agent: Agent, config: Config): Promise<Check[]> {
+  const { failure, done, notDone, durationMs, usage, warnings } = await tryAgent(agent, config);
+  const name = `${agent.name} live`;
+  const tokens = (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0);
+  const cost = usage?.cost_usd === undefined ? 'no price is set' : `$${usage.cost_usd.toFixed(4)}`;
+  const spent = `${(durationMs / 1000).toFixed(1)} s, ${tokens} tokens, ${cost}`;
+  const shortfall = `It did not ${notDone.join(', ')} (${spent}).`;
+  if (failure)
+    return [
+      fail(name, `${failure.kind}: ${failure.message} ${shortfall}`, failure.suggestion ?? 'Mend the failures above.'),
+    ];
+  if (notDone.length === 0) return [ok(name, `It can ${done.join(', ')} (${spent}).`)];
+  return [warn(name, shortfall, warnings.join('\n') || 'Try again. If it repeats, choose a model that can use tools.')];
 }

@@ -77,7 +77,7 @@ const EXPECTED = {
     'http-429': 'rate_limited, transient',
     'http-429-daily-quota': 'rate_limited',
     'http-500': 'upstream_error, transient',
-    'loop-warning': 'empty_result',
+    'loop-warning': 'upstream_error',
     'max-turns': 'upstream_error',
     'no-auth': 'auth_required',
     plain: 'Hello from Gemini.',

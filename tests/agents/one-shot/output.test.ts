@@ -15,7 +15,7 @@ test.each(Object.values(ADAPTERS))('the $name adapter gives a sound outcome for 
   const random = seeded(11);
   for (let round = 0; round < ROUNDS; round++) {
     const invocation = { sandbox: 'workspace-write', shell: true };
-    const { state, failure } = replay(adapter, invocation, random.pick([0, 1, 42, 145]), (output) => {
+    const { state, failure, usage } = replay(adapter, invocation, random.pick([0, 1, 42, 145]), (output) => {
       for (const handlers of [output.stderr, output.stdout]) {
         const lines = new LineSplitter(60_000, handlers);
         lines.push(Buffer.from(mutate(random.pick(samples), random)));
@@ -24,8 +24,6 @@ test.each(Object.values(ADAPTERS))('the $name adapter gives a sound outcome for 
     });
     if (failure) expect([failure.kind in ERROR_KINDS, typeof failure.message]).toEqual([true, 'string']);
     else expect([state.answer.trim() !== '', typeof state.sessionId]).toEqual([true, 'string']);
-    expect(Object.values(state.tokens ?? {}).every((count) => count >= 0 && count < Number.POSITIVE_INFINITY)).toBe(
-      true,
-    );
+    expect(Number.isFinite(usage ? usage.input_tokens + usage.output_tokens : 0)).toBe(true);
   }
 });

@@ -1,4 +1,5 @@
 import { isFailure } from '../../../base/failure';
+import { findBackend } from '../../../config/backend';
 import type { Adapter } from '../adapter';
 import { chooseBackend, launchClaude } from './launch';
 import { claudeReader } from './reader';
@@ -27,6 +28,7 @@ export const coder: Adapter = {
     const backend = chooseBackend(name, config);
     return isFailure(backend) ? undefined : backend;
   },
+  maxConcurrent: (config, name) => (name ? findBackend(config, name) : config.coder)?.max_concurrent,
   launch: launchClaude,
   reader: claudeReader,
   canResume: () => true,

@@ -4,6 +4,7 @@ import { isSecretName } from '../../../base/redact';
 import { type Backend, findBackend, resolveBackend } from '../../../config/backend';
 import { keyFiles } from '../../../config/key-files';
 import { configFile, holds, stateDir } from '../../../config/paths';
+import { figuresOf } from '../../../config/presets';
 import { sharedGitDirs } from '../../../config/project';
 import type { Config } from '../../../config/schema';
 import { shellExports } from '../../../process/shell-text';
@@ -119,11 +120,15 @@ function settings(request: Invocation, keys: string[], { write, domains, sockets
 }
 
 function environment(inherited: Environment, backend: Backend, model: string): Environment {
+  // claude takes a model that it does not know to have a million, and would compact too late.
+  const contextTokens =
+    (model === backend.model && backend.contextTokens) || figuresOf(backend.baseUrl, model).contextTokens;
   return {
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !isSecretName(name))),
     // A home of its own keeps the user's login, memory and conversations out of the backend's reach.
     CLAUDE_CONFIG_DIR: join(stateDir(), 'claude'),
-    ANTHROPIC_BASE_URL: backend.baseUrl,
+    // It adds `/v1/messages` itself.
+    ANTHROPIC_BASE_URL: backend.baseUrl.replace(/\/v1(?:\/messages)?\/*$/, ''),
     ANTHROPIC_AUTH_TOKEN: backend.token,
     ANTHROPIC_DEFAULT_OPUS_MODEL: model,
     ANTHROPIC_DEFAULT_SONNET_MODEL: model,
@@ -138,6 +143,7 @@ function environment(inherited: Environment, backend: Backend, model: string): E
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     // The default of ten takes three minutes to report a bad key.
     CLAUDE_CODE_MAX_RETRIES: '2',
+    ...(contextTokens && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(contextTokens) }),
     ...backend.env,
   };
 }

@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import type { Failure } from '../../../base/failure';
 import { SANDBOX_INSTALL_ADVICE } from '../../../base/sandbox-advice';
-import type { AgentEvent, Tokens } from '../../events';
-import { apiFailure, sessionNotFound } from '../../service-errors';
-import { modelEvent, tokenCount } from '../../usage';
+import type { SandboxLevel } from '../../../base/vocabulary';
+import type { AgentEvent } from '../../events';
+import { apiFailure, failureFor, sessionNotFound } from '../../service-errors';
+import { OpenCalls, onlyReads } from '../../tool-calls';
 import type { Invocation, OutputReader } from '../adapter';
 import { describeTool, truncateFields, watchSandbox } from '../translate';
+import { RequestCounter } from './usage';
 
 const block = z.looseObject({
   type: z.string(),
@@ -17,28 +19,14 @@ const block = z.looseObject({
   is_error: z.boolean().optional(),
 });
 
-const message = z.looseObject({ content: z.array(block).catch([]), model: z.string().optional() });
-
-const usage = z
-  .object({
-    input_tokens: tokenCount,
-    cache_creation_input_tokens: tokenCount,
-    cache_read_input_tokens: tokenCount,
-    output_tokens: tokenCount,
-  })
-  .transform(
-    (counts): Tokens => ({
-      input: counts.input_tokens + counts.cache_creation_input_tokens + counts.cache_read_input_tokens,
-      cached: counts.cache_read_input_tokens,
-      output: counts.output_tokens,
-    }),
-  )
-  .optional()
-  .catch(undefined);
+const message = z.looseObject({ content: z.array(block).catch([]) });
 
 const streamEvent = z.object({
   type: z.literal('stream_event'),
-  event: z.object({ usage, message: z.object({ usage }).optional() }).catch({ usage: undefined }),
+  event: z
+    .object({ delta: z.object({ stop_reason: z.string() }) })
+    .optional()
+    .catch(undefined),
 });
 
 const userEvent = z.looseObject({ type: z.literal('user'), message });
@@ -52,8 +40,6 @@ const resultEvent = z.object({
   api_error_status: z.number().nullish(),
   terminal_reason: z.string().nullish(),
   session_id: z.string().optional(),
-  // For this turn alone, unlike modelUsage and the cost.
-  usage,
   permission_denials: z.array(z.object({ tool_name: z.string() })).catch([]),
 });
 
@@ -73,40 +59,89 @@ const claudeEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('tool_progress') }),
 ]);
 
-export function claudeReader({ sandbox }: Pick<Invocation, 'sandbox'>): OutputReader {
-  const warningsIn = watchSandbox(sandbox);
-  const event = (json: unknown): AgentEvent[] => [...translate(json), ...warningsIn(commandOutputIn(json))];
-  return { event, stderr: () => undefined, record, explain: (_exit, _stderr, reported) => reported };
-}
+const READING_TOOLS = ['Read', 'Glob', 'Grep'];
 
-/** A file's content comes with line numbers, and is no command's output. */
-function commandOutputIn(json: unknown): string {
-  if ((json as { type?: unknown }).type !== 'user') return '';
-  const results = userEvent.safeParse(json).data?.message.content ?? [];
-  return results
-    .flatMap(({ content }) => (typeof content === 'string' && !/^\s*\d+[\t→]/.test(content) ? content : []))
-    .join('\n');
-}
+export const claudeReader = ({ sandbox }: Pick<Invocation, 'sandbox'>): OutputReader => new ClaudeReader(sandbox);
 
-function translate(json: unknown): AgentEvent[] {
-  const event = claudeEvent.safeParse(json).data;
-  switch (event?.type) {
-    case undefined:
-      return [];
-    case 'system':
-      return fromSystem(event);
-    case 'assistant':
-      // An API error also arrives dressed as a message.
-      if (event.error) return [];
-      return [...modelEvent(event.message.model), ...event.message.content.flatMap(fromBlock)];
-    case 'user':
-      return event.message.content.filter(({ type }) => type === 'tool_result').flatMap(fromBlock);
-    case 'result':
-      return [...(event.usage ? [{ type: 'usage_total', tokens: event.usage } as const] : []), ...fromResult(event)];
-    case 'stream_event':
-      return [fromStream(event)];
-    default:
-      return [{ type: 'alive' }];
+class ClaudeReader implements OutputReader {
+  private readonly requests = new RequestCounter();
+  private readonly calls = new OpenCalls();
+  private readonly warningsIn: (output: string) => AgentEvent[];
+  private hasBeenAnswered = false;
+  /** After the token limit, claude has the model go on in a new message, and reports that one alone. */
+  private said = { earlierParts: '', lastPart: '' };
+
+  constructor(sandbox: SandboxLevel) {
+    this.warningsIn = watchSandbox(sandbox);
+  }
+
+  get hasUnreportedUsage(): boolean {
+    return this.requests.hasEstimate;
+  }
+
+  readonly record = record;
+  readonly stderr = (): undefined => undefined;
+  readonly explain: OutputReader['explain'] = (_exit, _stderr, reported) => reported;
+
+  event(json: unknown): AgentEvent[] {
+    return [...this.requests.read(json), ...this.translate(json)];
+  }
+
+  private translate(json: unknown): AgentEvent[] {
+    const event = claudeEvent.safeParse(json).data;
+    switch (event?.type) {
+      case undefined:
+        return [];
+      case 'system':
+        return fromSystem(event);
+      case 'assistant':
+        // An API error also arrives dressed as a message.
+        this.hasBeenAnswered ||= !event.error;
+        return event.error ? [] : event.message.content.flatMap((item) => this.fromModel(item));
+      case 'user':
+        return event.message.content.flatMap((item) => this.fromTool(item));
+      case 'result':
+        // API failures have the subtype "success".
+        if (event.is_error) return [{ type: 'end', failure: toFailure(event, this.hasBeenAnswered) }];
+        return fromResult({ ...event, result: event.result && this.said.earlierParts + event.result });
+      case 'stream_event':
+        return event.event ? this.fromStop(event.event.delta.stop_reason) : [{ type: 'alive' }];
+      default:
+        return [{ type: 'alive' }];
+    }
+  }
+
+  private fromModel({ type, text = '', id, name = 'tool', input }: z.infer<typeof block>): AgentEvent[] {
+    if (type === 'text') {
+      this.said.lastPart = text;
+      return [{ type: 'message', text: this.said.earlierParts + text }];
+    }
+    if (type !== 'tool_use') return [{ type: 'alive' }];
+    this.said = { earlierParts: '', lastPart: '' };
+    this.calls.start(id ?? '', name, input);
+    const reads = READING_TOOLS.includes(name) || (name === 'Bash' && onlyReads(input?.command));
+    return [{ type: 'tool_start', id, label: describeTool(name, input), onlyReads: reads }];
+  }
+
+  private fromTool({ type, tool_use_id: id, is_error, content }: z.infer<typeof block>): AgentEvent[] {
+    if (type !== 'tool_result' || !id) return [];
+    // A file's content comes with line numbers, and is no command's output.
+    const output = typeof content === 'string' && !/^\s*\d+[\t→]/.test(content) ? content : '';
+    return [
+      { type: 'tool_end', id, failed: is_error === true },
+      ...this.warningsIn(output),
+      ...this.calls.end(id, content),
+    ];
+  }
+
+  private fromStop(reason: string): AgentEvent[] {
+    const isCut = reason === 'max_tokens';
+    if (!isCut) return [{ type: 'reply_end', isCut }];
+    this.said = { earlierParts: this.said.earlierParts + this.said.lastPart, lastPart: '' };
+    return [
+      { type: 'reply_end', isCut },
+      { type: 'warning', text: "A reply was cut off at the model's token limit." },
+    ];
   }
 }
 
@@ -119,26 +154,7 @@ function fromSystem({ subtype, session_id, error_status }: z.infer<typeof system
   return [{ type: 'notice', failure }];
 }
 
-/** A turn that is stopped has no result, and these are then the only count of what it spent. */
-function fromStream({ event }: z.infer<typeof streamEvent>): AgentEvent {
-  if (event.message?.usage) return { type: 'usage', tokens: { ...event.message.usage, output: 0 } };
-  return event.usage
-    ? { type: 'usage', tokens: { input: 0, cached: 0, output: event.usage.output } }
-    : { type: 'alive' };
-}
-
-function fromBlock(item: z.infer<typeof block>): AgentEvent[] {
-  if (item.type === 'text') return [{ type: 'message', text: item.text ?? '' }];
-  if (item.type === 'tool_use') {
-    return [{ type: 'tool_start', id: item.id, label: describeTool(item.name ?? 'tool', item.input) }];
-  }
-  if (!item.tool_use_id) return [{ type: 'alive' }];
-  return [{ type: 'tool_end', id: item.tool_use_id, failed: item.is_error === true }];
-}
-
 function fromResult(event: z.infer<typeof resultEvent>): AgentEvent[] {
-  // API failures have the subtype "success".
-  if (event.is_error) return [{ type: 'end', failure: toFailure(event) }];
   const events: AgentEvent[] = [];
   const denied = [...new Set(event.permission_denials.map(({ tool_name }) => tool_name))];
   if (denied.length > 0) events.push({ type: 'warning', text: `The sandbox refused a call to ${denied.join(', ')}.` });
@@ -147,7 +163,7 @@ function fromResult(event: z.infer<typeof resultEvent>): AgentEvent[] {
   return [...events, { type: 'end' }];
 }
 
-function toFailure(event: z.infer<typeof resultEvent>): Failure {
+function toFailure(event: z.infer<typeof resultEvent>, hasBeenAnswered: boolean): Failure {
   const message = event.result || event.errors.join(' ') || `The turn ended with ${event.subtype ?? 'an error'}.`;
   if (message.startsWith('No conversation found')) return sessionNotFound(message);
   if (message.startsWith('Sandbox required but unavailable')) {
@@ -158,6 +174,14 @@ function toFailure(event: z.infer<typeof resultEvent>): Failure {
   if (event.terminal_reason?.startsWith('aborted')) {
     return { kind: 'subprocess_error', message: 'claude was interrupted from outside, by SIGINT.' };
   }
+  // For any 404 claude drops the service's words, and blames the model's name, which an earlier answer has proved.
+  if (event.api_error_status === 404 && hasBeenAnswered) {
+    return failureFor(
+      'image',
+      'The backend answered HTTP 404 in the middle of a turn, as OpenRouter does for an image.',
+    );
+  }
+  if (/exceeded the \d+ output token/.test(message)) return failureFor('cut_off', message);
   return apiFailure(message, event.api_error_status ?? undefined);
 }
 

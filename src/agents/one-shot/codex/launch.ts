@@ -6,10 +6,8 @@ import type { Invocation, Launch, LaunchContext } from '../adapter';
 import { missingConventions } from '../conventions';
 import { confinement } from './confinement';
 import { inlineToml } from './inline-toml';
+import { LOG_FILTER } from './log';
 import { disableMcpServers, readUserConfig } from './user-config';
-
-/** stdout is silent while the model streams, so these log lines are the only sign of life. */
-const LIVENESS_LOG = 'codex_otel.log_only=info';
 
 export function launchCodex(request: Invocation, context: LaunchContext): Launch {
   const { settings, program, inherited, scratchDir, tempDir, surroundings } = context;
@@ -55,7 +53,7 @@ export function launchCodex(request: Invocation, context: LaunchContext): Launch
       ...(request.sessionId ? ['resume', request.sessionId] : []),
       '-',
     ],
-    env: { ...env, TMPDIR: tempDir, RUST_LOG: `${env.RUST_LOG || 'error'},${LIVENESS_LOG}`, NO_COLOR: '1' },
+    env: { ...env, TMPDIR: tempDir, RUST_LOG: `${env.RUST_LOG || 'error'},${LOG_FILTER}`, NO_COLOR: '1' },
     input: request.sessionId ? request.prompt : rules.text + request.prompt,
     warnings: rules.warnings,
     files: Object.fromEntries(

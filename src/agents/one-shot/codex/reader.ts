@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { type Failure, invalidInput } from '../../../base/failure';
 import type { AgentEvent } from '../../events';
-import { apiFailure, sessionNotFound } from '../../service-errors';
-import { modelEvent, tokenCount } from '../../usage';
+import { apiFailure, failureFor, sessionNotFound } from '../../service-errors';
+import { onlyReads } from '../../tool-calls';
+import { tokenCount } from '../../usage';
 import type { Invocation, OutputReader } from '../adapter';
 import { truncateFields, watchSandbox } from '../translate';
+import { logReader } from './log';
 
 const item = z.object({
   id: z.string().optional(),
@@ -34,13 +36,9 @@ const codexEvent = z.discriminatedUnion('type', [
 ]);
 
 const TOOL_ITEMS = new Set(['command_execution', 'file_change', 'mcp_tool_call', 'web_search', 'collab_tool_call']);
-const MAX_OUTPUT_CHARS = 20_000;
-const LOG_START = /^\S+\s+INFO .*?codex_otel\.log_only:/;
 
 export function codexReader({ sessionId, sandbox }: Pick<Invocation, 'sessionId' | 'sandbox'>): OutputReader {
-  let insideLogEntry = false;
   const warningsIn = watchSandbox(sandbox);
-  let toolOutput = '';
   let lastDrop: Failure | undefined;
   return {
     event(json) {
@@ -50,17 +48,7 @@ export function codexReader({ sessionId, sandbox }: Pick<Invocation, 'sessionId'
       if (!hasSucceeded || !lastDrop) return events;
       return [{ type: 'warning', text: `Codex's stream dropped, and it recovered: ${lastDrop.message}` }, ...events];
     },
-    stderr(line) {
-      const starts = LOG_START.test(line.slice(0, 300));
-      if (!starts && !insideLogEntry) return undefined;
-      // A tool's entry spans as many lines as its output. Entries name the account, so none is kept.
-      const isToolResult = insideLogEntry || line.includes('event.name="codex.tool_result"');
-      insideLogEntry = isToolResult && !line.includes(' event.timestamp=');
-      if (!isToolResult) return fromLogEntry(line);
-      // A command that the sandbox stopped is in this log alone.
-      toolOutput = (starts ? line.slice(line.indexOf(' output=')) : `${toolOutput}\n${line}`).slice(-MAX_OUTPUT_CHARS);
-      return insideLogEntry ? [] : warningsIn(toolOutput.replace(/ mcp_server=.*$/, ''));
-    },
+    stderr: logReader(warningsIn),
     record(json) {
       const { item } = json as { item?: unknown };
       return item ? { ...(json as object), item: truncateFields(item, 'aggregated_output', 'result') } : json;
@@ -103,32 +91,22 @@ function fromItem(found: z.infer<typeof item>, completed: boolean): AgentEvent[]
   const id = found.id ?? found.type;
   if (completed) {
     const failed = Boolean(found.exit_code) || found.status === 'failed';
-    return [{ type: 'tool_end', id, failed }];
+    // A patch may be reported only once it is done.
+    const start: AgentEvent[] = found.type === 'file_change' ? [{ type: 'tool_start' }] : [];
+    return [...start, { type: 'tool_end', id, failed }];
   }
   const subject = found.command ?? found.changes.map(({ path }) => path).join(', ');
-  return [{ type: 'tool_start', id, label: subject ? `${found.command ? 'Shell' : 'Edit'}: ${subject}` : found.type }];
-}
-
-function fromLogEntry(line: string): AgentEvent[] {
-  const name = /event\.name="codex\.(\w+)"/.exec(line)?.[1];
-  // codex 0.177 prints no event for a command whose output looks like a denial, although it may have written.
-  if (name === 'tool_decision') return [{ type: 'tool_start' }];
-  if (name === 'sandbox_outcome' && line.includes(' outcome=denied')) return [{ type: 'tool_end', failed: true }];
-  const field = (key: string): string | undefined => new RegExp(` ${key}="?([^\\s"]+)`).exec(line)?.[1];
-  if (name === 'sse_event' && line.includes(' input_token_count=')) {
-    const [input = 0, cached = 0, output = 0] = ['input', 'cached', 'output'].map(
-      (kind) => Number(field(`${kind}_token_count`)) || 0,
-    );
-    return [{ type: 'usage', tokens: { input, cached, output } }, ...modelEvent(field('model'))];
-  }
-  const isStreaming = (name === 'sse_event' || name === 'websocket_event') && !line.includes('error.message=');
-  return isStreaming ? [{ type: 'alive' }] : [];
+  const label = subject ? `${found.command ? 'Shell' : 'Edit'}: ${subject}` : found.type;
+  return [{ type: 'tool_start', id, label, onlyReads: found.type === 'web_search' || onlyReads(found.command ?? '') }];
 }
 
 function toFailure(message: string): Failure {
   if (/^Missing environment variable|log (?:out and sign )?in again/i.test(message)) {
     return { kind: 'auth_required', message };
   }
+  // A refused WebSocket says nothing of the login. Codex goes on over HTTPS.
+  if (/^Reconnecting.*, url: wss?:/.test(message)) return failureFor('network', message);
+  if (/incomplete response.*max_output_tokens/i.test(message)) return failureFor('cut_off', message);
   const status = /(?:unexpected status|last status:) (\d{3})\b/.exec(message)?.[1];
   return apiFailure(message, status ? Number(status) : undefined);
 }

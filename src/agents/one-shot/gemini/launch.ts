@@ -10,7 +10,15 @@ import { guardEnvFiles } from './env-files';
 import { preloadScript } from './preload';
 import { readSettings } from './user-settings';
 
-const READ_TOOLS = ['read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search', 'google_web_search'];
+export const READ_TOOLS = [
+  'read_file',
+  'read_many_files',
+  'list_directory',
+  'glob',
+  'grep_search',
+  'google_web_search',
+  'update_topic',
+];
 const EDIT_TOOLS = ['write_file', 'replace'];
 
 const SYSTEM_POLICY_DIRS: Partial<Record<NodeJS.Platform, string>> = {
@@ -36,7 +44,7 @@ export function launchGemini(request: Invocation, context: LaunchContext): Launc
       ...(hasSystemPolicy() ? ['--policy', policyFile] : []),
       // No server has this name, so none starts. Servers are unconfined, and one of them may be this one.
       ...['--allowed-mcp-server-names', 'ccg-no-servers', '--extensions', 'none'],
-      `--model=${request.model || settings.model || 'pro'}`,
+      `--model=${request.model || settings.model || env.GEMINI_MODEL || readSettings(env).model?.name || 'pro'}`,
       ...(request.sessionId ? [`--resume=${request.sessionId}`] : []),
     ],
     env: {
@@ -74,7 +82,7 @@ function permissions({ sandbox, shell }: Invocation): { mode: string; rule: obje
       rule: [{ toolName: ['enter_plan_mode', 'exit_plan_mode'], decision: 'deny', priority: 900 }],
     };
   }
-  const toolName = [...READ_TOOLS, 'update_topic', ...(sandbox === 'read-only' ? [] : EDIT_TOOLS)];
+  const toolName = [...READ_TOOLS, ...(sandbox === 'read-only' ? [] : EDIT_TOOLS)];
   return {
     mode: sandbox === 'read-only' ? 'default' : 'auto_edit',
     rule: [

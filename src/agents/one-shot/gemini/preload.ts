@@ -1,4 +1,7 @@
-/** A script that runs inside the CLI before it starts, for three faults of gemini 0.72 that no flag or setting reaches. */
+/** Starts a line on stderr that describes one of the model's replies. */
+export const REPLY_MARK = 'ccg-reply ';
+
+/** A script that runs inside the CLI before it starts, for faults of gemini 0.72 that no flag or setting reaches. */
 export function preloadScript(boundary: string, nodeOptions = ''): string {
   return `// It exits without flushing stdout, which loses the end of a long answer unless writes block.
 process.stdout._handle?.setBlocking?.(true);
@@ -20,6 +23,19 @@ const findsNames = ([source]) => typeof source === 'string' && source.startsWith
 globalThis.RegExp = new Proxy(RegExp, {
   construct: (real, args, wanted) => findsNames(args) ? /(?!)/g : Reflect.construct(real, args, wanted === RegExp ? real : wanted),
 });
+
+// It reports usage only at the end, and never why a reply stopped. Each reply is parsed here, whatever the login.
+const { parse } = JSON;
+JSON.parse = (text, reviver) => {
+  const value = parse(text, reviver);
+  const { candidates, usageMetadata, modelVersion } = value?.response ?? value ?? {};
+  const finishReason = candidates?.[0]?.finishReason;
+  if ((finishReason || (usageMetadata && !candidates))) {
+    const line = '\\n${REPLY_MARK}' + JSON.stringify({ finishReason, usageMetadata, modelVersion }) + '\\n';
+    try { require('node:fs').writeSync(2, line); } catch {}
+  }
+  return value;
+};
 
 process.env.NODE_OPTIONS = ${JSON.stringify(nodeOptions)};
 `;

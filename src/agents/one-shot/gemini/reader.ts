@@ -1,11 +1,15 @@
+import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod';
-import { type Failure, invalidInput } from '../../../base/failure';
+import type { Failure } from '../../../base/failure';
 import type { Exit } from '../../../process/start';
 import type { AgentEvent } from '../../events';
-import { apiFailure, sessionNotFound } from '../../service-errors';
+import { apiFailure, failureFor, sessionNotFound } from '../../service-errors';
+import { OpenCalls, onlyReads } from '../../tool-calls';
 import { modelEvent, tokenCount } from '../../usage';
 import type { Invocation, OutputReader } from '../adapter';
 import { describeTool, truncateFields } from '../translate';
+import { READ_TOOLS } from './launch';
+import { REPLY_MARK } from './preload';
 
 const resultEvent = z.object({
   type: z.literal('result'),
@@ -32,10 +36,23 @@ const geminiEvent = z.discriminatedUnion('type', [
     tool_name: z.string(),
     parameters: z.record(z.string(), z.unknown()).catch({}),
   }),
-  z.object({ type: z.literal('tool_result'), tool_id: z.string(), status: z.string().optional() }),
+  z.object({
+    type: z.literal('tool_result'),
+    tool_id: z.string(),
+    status: z.string().optional(),
+    output: z.unknown().optional(),
+  }),
   z.object({ type: z.literal('error'), severity: z.string().optional(), message: z.string() }),
   resultEvent,
 ]);
+
+const replySchema = z.object({
+  finishReason: z.string().optional(),
+  modelVersion: z.string().optional(),
+  usageMetadata: z
+    .object({ promptTokenCount: tokenCount, cachedContentTokenCount: tokenCount, totalTokenCount: tokenCount })
+    .optional(),
+});
 
 /** The error's text omits the HTTP status, but the exit code is that status modulo 256. */
 const HTTP_STATUSES = [400, 401, 402, 403, 408, 429, 500, 502, 503, 504];
@@ -44,6 +61,8 @@ const UNCONFINED = 'Gemini ran a shell command, which workspace-write does not c
 export function geminiReader({ sandbox, shell }: Pick<Invocation, 'sandbox' | 'shell'>): OutputReader {
   let lastError: string | undefined;
   let hasSpoken = false;
+  let loop: Failure | undefined;
+  const calls = new OpenCalls();
 
   function translate(json: unknown): AgentEvent[] {
     const event = geminiEvent.safeParse(json).data;
@@ -57,22 +76,29 @@ export function geminiReader({ sandbox, shell }: Pick<Invocation, 'sandbox' | 's
         return event.role === 'assistant' ? [{ type: 'delta', text: event.content }] : [];
       case 'tool_use': {
         const label = describeTool(event.tool_name, event.parameters);
-        const start: AgentEvent = { type: 'tool_start', id: event.tool_id, label };
+        calls.start(event.tool_id, event.tool_name, event.parameters);
+        const reads = READ_TOOLS.includes(event.tool_name) || onlyReads(event.parameters.command);
+        const start: AgentEvent = { type: 'tool_start', id: event.tool_id, label, onlyReads: reads };
         const unconfined = event.tool_name === 'run_shell_command' && shell && sandbox === 'workspace-write';
         return unconfined ? [start, { type: 'warning', text: UNCONFINED }] : [start];
       }
       case 'tool_result':
-        return [{ type: 'tool_end', id: event.tool_id, failed: event.status === 'error' }];
+        return [
+          { type: 'tool_end', id: event.tool_id, failed: event.status === 'error' },
+          ...calls.end(event.tool_id, event.output),
+        ];
       case 'error':
+        // The CLI stops there, and calls that a success.
+        if (/^Loop detected/.test(event.message)) loop = failureFor('loop', event.message);
         if (event.severity === 'warning') return [{ type: 'warning', text: event.message }];
         lastError = event.message;
         return [];
       case 'result':
-        return [...usageEvents(event), { type: 'end', failure: resultFailure(event, lastError, hasSpoken) }];
+        return [...usageEvents(event), { type: 'end', failure: loop ?? resultFailure(event, lastError, hasSpoken) }];
     }
   }
 
-  return { event: translate, stderr: retryNotice, record, explain };
+  return { event: translate, stderr: (line) => fromReply(line) ?? retryNotice(line), record, explain };
 }
 
 function usageEvents({ stats }: z.infer<typeof resultEvent>): AgentEvent[] {
@@ -92,11 +118,23 @@ function resultFailure(
 ): Failure | undefined {
   if (status === 'success') {
     if (hasSpoken || stats?.total_tokens !== 0) return undefined;
-    return invalidInput("Gemini sent no request, as it does when the model's context is full. Shorten the prompt.");
+    const message = "Gemini sent no request, as it does when the model's context is full. Shorten the prompt.";
+    return { ...failureFor('overflow', message), kind: 'invalid_input' };
   }
   const message = error?.message ?? lastError ?? 'The turn failed.';
   // The CLI has already asked four times.
-  return /empty response/.test(message) ? { kind: 'empty_result', message } : apiFailure(message);
+  return /empty response/.test(message) ? { kind: 'empty_result', message, cause: 'stall' } : apiFailure(message);
+}
+
+function fromReply(line: string): AgentEvent[] | undefined {
+  if (!line.startsWith(REPLY_MARK)) return undefined;
+  const { finishReason, modelVersion, usageMetadata } =
+    replySchema.safeParse(parseJsonc(line.slice(REPLY_MARK.length))).data ?? {};
+  const events = modelEvent(modelVersion);
+  if (finishReason) events.push({ type: 'reply_end', isCut: finishReason !== 'STOP' });
+  if (!usageMetadata) return events;
+  const { promptTokenCount: input, cachedContentTokenCount: cached, totalTokenCount } = usageMetadata;
+  return [...events, { type: 'usage', tokens: { input, cached, output: Math.max(totalTokenCount - input, 0) } }];
 }
 
 function retryNotice(line: string): AgentEvent[] | undefined {

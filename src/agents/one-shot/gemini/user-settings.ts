@@ -7,6 +7,7 @@ import { readText } from './env-files';
 
 const schema = z
   .object({
+    model: z.object({ name: z.string() }).optional().catch(undefined),
     context: z
       .object({ fileName: z.union([z.string(), z.array(z.string())]) })
       .optional()

@@ -1,0 +1,95 @@
+// Why an agent's turn can fail, and what happens next. `agents/service-errors.ts` maps each service's words to these.
+
+/** What a reply's `error_detail.reason` can be. */
+export type Reason =
+  'rate' | 'quota' | 'balance' | 'overloaded' | 'context' | 'content_filter' | 'model' | 'region' | 'loop';
+
+export interface Treatment {
+  reason?: Reason;
+  advice?: string;
+  /** Another backend or agent may not have this fault, so a fallback or an escalation is tried. */
+  isAgentsOwn?: boolean;
+  /** A team tries again after each of these waits, in seconds. */
+  waitsS?: number[];
+  /** Those waits apply only once the service has named a time, and never end before it. */
+  awaitsReset?: boolean;
+  /** The session's history is what is refused, so a team goes on in a new one. */
+  needsNewSession?: boolean;
+}
+
+const TEN_MINUTES = [1, 2, 4, 8, 15, 30, 60, 120, 180, 180];
+const HALF_A_MINUTE = [2, 8, 20];
+const ONCE = [0];
+const ELSEWHERE = 'or use another agent.';
+const NEW_SESSION = 'It needs a new session: call again without SESSION_ID, and say what is done already.';
+
+const TREATMENTS = {
+  rate: { reason: 'rate', isAgentsOwn: true, waitsS: TEN_MINUTES, advice: `Wait a minute, ${ELSEWHERE}` },
+  overloaded: { reason: 'overloaded', isAgentsOwn: true, waitsS: TEN_MINUTES, advice: `Try again later, ${ELSEWHERE}` },
+  outage: { isAgentsOwn: true, waitsS: HALF_A_MINUTE, advice: `Try again later, ${ELSEWHERE}` },
+  network: { isAgentsOwn: true, waitsS: HALF_A_MINUTE },
+  quota: {
+    reason: 'quota',
+    isAgentsOwn: true,
+    waitsS: TEN_MINUTES,
+    awaitsReset: true,
+    advice: `The quota is used up: wait for it to reset, top it up, ${ELSEWHERE}`,
+  },
+  balance: {
+    reason: 'balance',
+    isAgentsOwn: true,
+    advice: `The account has no balance or plan left: top it up, ${ELSEWHERE}`,
+  },
+  model: { reason: 'model', isAgentsOwn: true, advice: "Check the model's name, and that the account's plan has it." },
+  region: {
+    reason: 'region',
+    isAgentsOwn: true,
+    advice: `The service is not offered in this region: use another backend, ${ELSEWHERE}`,
+  },
+  content_filter: {
+    reason: 'content_filter',
+    isAgentsOwn: true,
+    advice: `The service's content filter refused it: reword the task, ${ELSEWHERE}`,
+  },
+  overflow: {
+    reason: 'context',
+    needsNewSession: true,
+    advice: `The model's context is full. ${NEW_SESSION} A backend's context_tokens has it compacted in time.`,
+  },
+  image: {
+    reason: 'context',
+    needsNewSession: true,
+    advice: `The model takes no images, and this session holds one. ${NEW_SESSION}`,
+  },
+  history: {
+    reason: 'context',
+    needsNewSession: true,
+    advice: `The service refuses this session's history. ${NEW_SESSION}`,
+  },
+  lost_session: { needsNewSession: true },
+  loop: { reason: 'loop', advice: 'Tell the agent what to do differently, or use a stronger one.' },
+  tool_call_as_text: {
+    reason: 'model',
+    isAgentsOwn: true,
+    waitsS: ONCE,
+    advice: 'Ask again, or use a model that can call tools through this API.',
+  },
+  cut_off: { waitsS: ONCE, advice: 'Ask the same session to go on, or for a shorter answer.' },
+  stall: { waitsS: ONCE },
+  no_sandbox: {},
+} satisfies Record<string, Treatment>;
+
+export type Cause = keyof typeof TREATMENTS;
+
+/** A cause that a later version has stored is treated like none. */
+export function treatmentOf({ cause }: { cause?: Cause }): Treatment {
+  return (cause && TREATMENTS[cause]) || {};
+}
+
+/** What the lead is told of a failure besides its kind. */
+export function causeDetail(failure: { cause?: Cause; retryAtMs?: number }): { reason?: Reason; retry_at?: string } {
+  const { retryAtMs } = failure;
+  return { reason: treatmentOf(failure).reason, retry_at: retryAtMs ? isoTime(retryAtMs) : undefined };
+}
+
+export const isoTime = (atMs: number): string => `${new Date(atMs).toISOString().slice(0, 19)}Z`;
