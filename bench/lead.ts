@@ -67,7 +67,7 @@ function* withTeamRun(cd: string) {
   const { run, revision } = JSON.parse(
     yield useTool('team_start', { cd, goal: 'Write five modules.', mode: 'parallel', tasks }),
   );
-  yield useTool('team_act', { cd, run, action: 'approve', revision });
+  yield useTool('team_act', { cd, run, action: 'approve', revision, brief: true });
 }
 
 async function leadJob(world, strategy) {
@@ -97,6 +97,6 @@ export async function* leadRows(world): AsyncGenerator<Row> {
   const row = (name: string, key: string, unit: string): Row => ({ name, ours: team[key], base: plain[key], unit });
   yield { ...row("The lead's calls for five tasks as a team run, over plain calls", 'calls', 'calls'), target: 0.2 };
   yield row('The arguments that it writes', 'sent', 'bytes');
-  yield row('The results that it reads', 'read', 'bytes');
+  yield { ...row('The results that it reads', 'read', 'bytes'), target: 0.6 };
   yield row("All its model's requests, which repeat the conversation", 'context', 'bytes');
 }

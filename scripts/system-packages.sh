@@ -3,7 +3,8 @@
 set -eu
 missing=
 for pair in git:git bwrap:bubblewrap socat:socat rg:ripgrep ps:procps unshare:util-linux script:bsdutils \
-  chromium:chromium curl:curl git-lfs:git-lfs git-crypt:git-crypt go:golang-go cargo:cargo; do
+  chromium:chromium curl:curl git-lfs:git-lfs git-crypt:git-crypt go:golang-go cargo:cargo \
+  ssh-keygen:openssh-client; do
   [ -x "/usr/bin/${pair%%:*}" ] || [ -x "/bin/${pair%%:*}" ] || missing="$missing ${pair#*:}"
 done
 for pair in ensurepip:python3-venv pytest:python3-pytest setuptools:python3-setuptools wheel:python3-wheel; do

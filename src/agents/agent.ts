@@ -49,6 +49,8 @@ export interface Surroundings {
   variables(env: Environment): Record<string, string>;
   /** Further folders that they may write. */
   write: string[];
+  /** For a reader: all that it may read of the home folder, where the agent can keep to that. */
+  read?: string[];
   domains: string[];
   sockets: boolean;
 }

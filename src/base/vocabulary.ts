@@ -16,3 +16,7 @@ export const CONVENTION_FILES = ['CLAUDE.md', 'AGENTS.md', 'GEMINI.md'];
 
 export const LANGUAGES = ['en', 'zh'] as const;
 export type Language = (typeof LANGUAGES)[number];
+
+/** Where approved work goes: into the files alone, a commit on the current branch, or a new branch. */
+export const LANDINGS = ['tree', 'commit', 'branch'] as const;
+export type Landing = (typeof LANDINGS)[number];

@@ -1,3 +1,4 @@
+import { LANDINGS } from '../base/vocabulary';
 // The log's vocabulary. Stored events must stay readable: add types and optional fields, and never change one.
 
 import * as z from 'zod';
@@ -31,7 +32,25 @@ const failure = z.object({
   retryAtMs: z.number().optional(),
 });
 const block = z.object({ cause: z.string(), text: z.string() });
-const step = z.enum(['work', 'repair', 'verify', 'review', 'snapshot', 'merge', 'withdraw', 'verify_all', 'land']);
+const step = z.enum([
+  'work',
+  'repair',
+  'verify',
+  'review',
+  'snapshot',
+  'merge',
+  'withdraw',
+  'verify_all',
+  'commit',
+  'land',
+  'publish',
+]);
+
+const review = z.object({
+  verdict: z.enum(['approve', 'suggest', 'revise', 'inconclusive']),
+  summary: z.string(),
+  findings: z.array(findingSchema.and(z.object({ by: z.array(z.string()).optional() }))),
+});
 
 const plan = z.object({ tasks: z.array(taskSpecSchema), text: z.string(), disagreements: z.array(z.string()) });
 
@@ -59,11 +78,9 @@ export const eventSchema = z.discriminatedUnion('type', [
   on('message', message.shape),
   on('handoff', { handoff: handoffSchema }),
   on('output', { output }),
-  on('verdict', {
-    verdict: z.enum(['approve', 'suggest', 'revise', 'inconclusive']),
-    summary: z.string(),
-    findings: z.array(findingSchema),
-  }),
+  on('verdict', review.shape),
+  /** What one member of a panel has found. */
+  on('opinion', { ...review.shape, member: z.string() }),
   /** The lead accepts a task in spite of its scope, verify and review. */
   on('waived', {}),
   on('passed', {}),
@@ -72,7 +89,17 @@ export const eventSchema = z.discriminatedUnion('type', [
   on('lead_planned', { plan }),
   on('round_closed', { positions: z.record(z.string(), positionSchema) }),
   /** `tree` is the user's at that moment, for work that was done in it. */
-  on('approved', { force: z.boolean().optional(), tree: z.string().optional() }),
+  on('approved', {
+    force: z.boolean().optional(),
+    tree: z.string().optional(),
+    land: z.enum(LANDINGS).optional(),
+    /** The commit's message. */
+    text: z.string().optional(),
+  }),
+  /** A commit has been made, and no branch has it yet. `planned` is its tree before the user's hooks ran. */
+  on('committed', { id: z.string(), parent: z.string(), branch: z.string().optional(), planned: z.string() }),
+  /** A branch is about to get that commit. */
+  on('publishing', {}),
   on('renewed', { caps: capsSchema }),
   on('closed', {
     status: z.enum(['accepted', 'cancelled', 'failed']),
@@ -92,6 +119,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     usage: usageSchema.optional(),
     /** The agent had begun on its prompt, and its session still has that. */
     hadBegun: z.boolean().optional(),
+    /** The lead corrected the task meanwhile, so what the step came to is moot. */
+    wasSteered: z.boolean().optional(),
     answer: z.string().optional(),
     answerFile: z.string().optional(),
   }),
@@ -101,7 +130,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   on('retried', { isFresh: z.boolean().optional() }),
   on('escalated', { agent: z.string() }),
   /** An empty id forgets a session that cannot be resumed. */
-  on('session', { role: z.enum(['worker', 'reviewer']), id: z.string() }),
+  on('session', { role: z.enum(['worker', 'reviewer']), id: z.string(), member: z.string().optional() }),
   /** Without `changedFiles`, a turn is about to begin from `span`. Without a task, this is about the run's landing. */
   on('measured', {
     span: spanSchema.optional(),
@@ -144,6 +173,7 @@ export type Party = z.infer<typeof party>;
 export type Step = z.infer<typeof step>;
 export type Block = z.infer<typeof block>;
 export type Message = z.infer<typeof message>;
+export type Review = z.infer<typeof review>;
 export type Plan = z.infer<typeof plan>;
 export type Output = z.infer<typeof output>;
 

@@ -71,6 +71,8 @@ function describe(event: BoardEvent, run: () => Run): [type: string, text: strin
       return event.block && !isSecret()
         ? ['blocked', `${event.block.cause}: ${event.block.text}`, 'system']
         : undefined;
+    case 'committed':
+      return ['committed', event.id];
     case 'retried':
       return ['retried', event.isFresh ? 'in a new session' : ''];
     case 'escalated':

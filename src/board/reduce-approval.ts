@@ -21,8 +21,9 @@ export function applyIntegration(run: Run, event: EventOf<'integrated'>): void {
 }
 
 /** The user may have mended their tree since `verify` failed on it. Their own tree's result is never reused. */
-export function applyApproval(run: Run, { force, tree }: EventOf<'approved'>): void {
-  run.approval = { force, tree, rebases: 0 };
+export function applyApproval(run: Run, { force, tree, land, text }: EventOf<'approved'>): void {
+  run.approval = { force, tree, land, text, rebases: 0 };
+  run.commit = undefined;
   run.failure = undefined;
   const hasFailed = run.verify?.passed === false;
   if (hasFailed ? !force : !run.spec.isolated) run.verify = undefined;

@@ -1,8 +1,9 @@
 import { treatmentOf } from '../base/causes';
 import type { Block, BoardEvent, EventOf, Party, State } from './events';
 import { HANDOFF_STATES } from './rules';
-import { isActive, type Run, type Task } from './run';
-import type { TaskSpec } from './spec';
+import type { Briefing } from './run';
+import { isActive, type Run, sessionKey, type Task } from './run';
+import type { Predecessor, TaskSpec } from './spec';
 
 const noSetbacks = (): Task['setbacks'] => ({
   rejections: 0,
@@ -14,14 +15,22 @@ const noSetbacks = (): Task['setbacks'] => ({
 const noRetries = (): Task['retries'] => ({ count: 0, fruitless: 0, newSessions: 0, failedAtMs: 0 });
 const MAX_HEARD = 50;
 
-export function newTask(spec: TaskSpec, seq: number): Task {
+export function newTask(spec: TaskSpec, seq: number, after?: Predecessor): Task {
+  const inherited = after?.workers.find(({ task, agent }) => task === spec.id && agent === spec.agent);
   return {
     spec,
     state: 'PLAN',
     nextActor: 'worker',
     standing: 'waiting',
-    sessions: {},
-    briefing: { hasTask: false, inbox: [], heard: [], notesSeen: 0 },
+    sessions: { worker: inherited?.session },
+    briefing: {
+      hasTask: false,
+      inbox: [],
+      heard: [],
+      notesSeen: 0,
+      seenTree: inherited && after?.tree,
+      outsideEdits: [],
+    },
     folder: { notLanded: [] },
     edits: [],
     weakenedChecks: [],
@@ -45,6 +54,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
         task.setbacks = noSetbacks();
         task.retries = noRetries();
         task.leadMoves++;
+        task.isSteered = false;
         round.reachedLead = true;
       }
       move(task, event.to, event.next, event.block);
@@ -64,6 +74,7 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       break;
     case 'message':
       task.briefing.inbox.push({ kind: event.kind, text: event.text });
+      if (event.kind === 'revise' && task.nextActor !== 'lead') steer(task);
       if (event.kind === 'strays') setbacks.strays++;
       if (event.kind === 'answer') {
         run.decisions.push({ task: task.spec.id, text: `${task.block?.text ?? ''} → ${event.text}` });
@@ -74,6 +85,12 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       round.reviewedTree = task.span?.after;
       if (event.verdict === 'revise') setbacks.rejections++;
       break;
+    case 'opinion': {
+      const { member, verdict, summary, findings } = event;
+      round.opinions ??= new Map();
+      round.opinions.set(member, { verdict, summary, findings, tree: task.span?.after });
+      break;
+    }
     case 'verified':
       round.verify = event.result;
       round.diagnosis = event.diagnosis;
@@ -103,13 +120,14 @@ export function applyToTask(run: Run, task: Task, event: BoardEvent, atMs: numbe
       escalate(task, event);
       break;
     case 'session':
-      task.sessions[event.role] = event.id || undefined;
+      task.sessions[sessionKey(event.role, event.member)] = event.id || undefined;
       if (event.role === 'worker' && !event.id) task.briefing.hasTask = false;
       break;
     case 'measured':
       if (event.span && !event.changedFiles) round.hasBegun = true;
       folder.notLanded = event.notLanded ?? folder.notLanded;
       if (event.changedFiles) task.weakenedChecks = event.weakenedChecks ?? [];
+      noteOutsideEdits(task.briefing, event);
       if (event.byOthers && task.state === 'REVIEW') setbacks.outsideEdits++;
       break;
     case 'worktree':
@@ -146,6 +164,20 @@ function move(task: Task, to: State, next: Party, block?: Block): void {
   task.failure = undefined;
 }
 
+function steer(task: Task): void {
+  task.isSteered = true;
+  // The next turn brings a new hand-off.
+  if (task.failure?.kind === 'malformed') task.failure = undefined;
+}
+
+/** A measurement without `changedFiles` comes before a turn, so what it finds is not the worker's doing either. */
+function noteOutsideEdits(briefing: Briefing, { span, changedFiles, byOthers }: EventOf<'measured'>): void {
+  if (!span) return;
+  const { seenTree: before = span.after } = briefing;
+  if ((byOthers || !changedFiles) && before !== span.after) briefing.outsideEdits.push({ before, after: span.after });
+  briefing.seenTree = span.after;
+}
+
 function retry(run: Run, task: Task, { isFresh }: EventOf<'retried'>): void {
   const { retries, briefing, round } = task;
   const role = task.state === 'EXECUTE' ? 'worker' : 'reviewer';
@@ -153,7 +185,8 @@ function retry(run: Run, task: Task, { isFresh }: EventOf<'retried'>): void {
   run.spent.turns--;
   retries.count++;
   retries[isFresh ? 'newSessions' : 'fruitless']++;
-  if (isFresh) task.sessions[role] = undefined;
+  if (isFresh)
+    task.sessions = role === 'worker' ? { ...task.sessions, worker: undefined } : { worker: task.sessions.worker };
   if (role === 'worker') {
     round.wasRetried = true;
     // A prompt that the agent never began on is simply sent again.
@@ -197,6 +230,7 @@ function startStep(run: Run, task: Task, { step }: EventOf<'step_started'>): voi
   task.standing = 'active';
   if (step === 'repair') round.wasRepaired = true;
   if (step !== 'work') return;
+  task.isSteered = false;
   if (round.number > 0) task.pastRounds.push(round);
   task.round = { number: round.number + 1 };
   briefing.delivering = { messages: briefing.inbox.length, notes: run.notes.length };
@@ -208,18 +242,21 @@ function finishStep(task: Task, event: EventOf<'step_finished'>, atMs: number): 
   if (step && !abandoned && failure?.kind !== 'interrupted') task.workMs += atMs - step.startedAtMs - step.sleptMs;
   if (answer !== undefined) Object.assign(round, { answer, answerFile });
   if (step?.kind === 'repair' && abandoned) round.wasRepaired = false;
-  if (event.agent) countTry(task, event, atMs);
+  if (event.agent || step?.kind === 'review') countTry(task, event, atMs);
   if (step?.kind !== 'work') return;
 
-  const wasHeard = !abandoned && (!failure || failure.kind === 'malformed' || event.hadBegun);
+  const ranToItsEnd = !event.wasSteered && (!failure || failure.kind === 'malformed');
+  const wasHeard = !abandoned && (ranToItsEnd || event.hadBegun);
   if (wasHeard && briefing.delivering) {
     briefing.hasTask = true;
     const delivered = briefing.inbox.splice(0, briefing.delivering.messages).filter(({ kind }) => kind !== 'continue');
     briefing.heard = [...briefing.heard, ...delivered].slice(-MAX_HEARD);
     briefing.notesSeen = briefing.delivering.notes;
+    briefing.outsideEdits = [];
   }
   briefing.delivering = undefined;
   round.wasCutShort = failure !== undefined;
+  round.wasSteered = event.wasSteered;
 }
 
 function countTry(task: Task, { failure, hadBegun }: EventOf<'step_finished'>, atMs: number): void {

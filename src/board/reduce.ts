@@ -25,6 +25,7 @@ export function newRun(id: string, spec: RunSpec, atMs: number): Run {
     id,
     spec,
     revision: 1,
+    decidedSeq: 1,
     lastSeq: 1,
     startedAtMs: atMs,
     updatedAtMs: atMs,
@@ -57,6 +58,7 @@ export function apply(run: Run, { seq, atMs, event }: LoggedEvent): void {
   applyToSubject(run, task ?? run, event, atMs);
   applyToRun(run, event, seq, atMs);
   (task ?? run).lastSeq = seq;
+  if (event.actor === 'lead') run.decidedSeq = seq;
   run.revision = seq;
   run.updatedAtMs = atMs;
 }
@@ -128,6 +130,12 @@ function applyToRun(run: Run, event: BoardEvent, seq: number, atMs: number): voi
     case 'approved':
       applyApproval(run, event);
       break;
+    case 'committed':
+      run.commit = event;
+      break;
+    case 'publishing':
+      run.isPublishing = true;
+      break;
     case 'renewed':
       Object.assign(run, { caps: event.caps, allowanceFrom: { ...run.spent } });
       if (!run.approval || run.failure?.kind === 'cap') run.failure = undefined;
@@ -145,7 +153,9 @@ function applyToRun(run: Run, event: BoardEvent, seq: number, atMs: number): voi
       run.landing = { before: event.span.after, landsAs: event.landsAs, sinceMs: atMs };
       break;
     case 'step_finished':
-      if (event.task === undefined && !event.abandoned) run.landing = undefined;
+      if (event.task !== undefined || event.abandoned) break;
+      run.landing = undefined;
+      run.isPublishing = false;
       break;
     case 'slept':
       run.busy.sinceMs += event.ms;
@@ -166,7 +176,7 @@ function replan(run: Run, { tasks, dropped }: EventOf<'tasks_planned'>, seq: num
   for (const spec of tasks) {
     const known = run.tasks.get(spec.id);
     if (known) respecify(known, spec);
-    else run.tasks.set(spec.id, newTask(spec, seq));
+    else run.tasks.set(spec.id, newTask(spec, seq, run.spec.after));
   }
   reopen(run);
 }

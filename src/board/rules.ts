@@ -28,6 +28,9 @@ const LEADS_OWN = new Set<BoardEvent['type']>([
 const BOOKKEEPING = new Set<BoardEvent['type']>([
   'step_finished',
   'spent',
+  'opinion',
+  'committed',
+  'publishing',
   'retried',
   'escalated',
   'session',

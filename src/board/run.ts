@@ -1,3 +1,4 @@
+import type { Review } from './events';
 // The state that folding a run's events gives.
 
 import type { Failure } from '../base/failure';
@@ -36,6 +37,8 @@ export interface Round {
   handoff?: Handoff;
   /** The turn did not end well, so the next must first look at what is already done. */
   wasCutShort?: boolean;
+  /** The lead stopped its turn. */
+  wasSteered?: boolean;
   wasRepaired?: boolean;
   /** Its service failed, and the next round is the same turn again. */
   wasRetried?: boolean;
@@ -44,6 +47,8 @@ export interface Round {
   diagnosis?: Diagnosis;
   review?: Review;
   reviewedTree?: string;
+  /** A panel's, by member, each with the tree that it saw. */
+  opinions?: Map<string, Review & { tree?: string }>;
   /** The lead has acted on it, and so has read it. */
   reachedLead?: boolean;
   /** The lead has overruled its scope, verify and review. */
@@ -52,8 +57,6 @@ export interface Round {
   conflicts?: string[];
   isMerged?: boolean;
 }
-
-export type Review = Pick<EventOf<'verdict'>, 'verdict' | 'summary' | 'findings'>;
 
 /** What the worker has been told, and has yet to be. */
 export interface Briefing {
@@ -64,6 +67,9 @@ export interface Briefing {
   heard: Message[];
   /** How many of the run's notes it has had. */
   notesSeen: number;
+  /** The files as they were last measured, and what others have done to them that it has not heard of. */
+  seenTree?: string;
+  outsideEdits: { before: string; after: string }[];
   /** What the turn in flight was given, which is used up only if that turn ends well. */
   delivering?: { messages: number; notes: number };
 }
@@ -100,7 +106,10 @@ export interface Task extends Subject {
    * only so that its work is kept.
    */
   standing: 'waiting' | 'active' | 'passed' | 'dropped';
-  sessions: Partial<Record<Role, string>>;
+  /** The lead has corrected it while it was under way, and its worker has yet to hear that. */
+  isSteered?: boolean;
+  /** By `sessionKey`. */
+  sessions: Record<string, string | undefined>;
   briefing: Briefing;
   folder: Folder;
   round: Round;
@@ -122,6 +131,8 @@ export interface Task extends Subject {
 }
 
 export type Role = EventOf<'session'>['role'];
+
+export const sessionKey = (role: Role, member?: string): string => (member ? `${role} ${member}` : role);
 
 export const hasPassed = ({ standing }: Task): boolean => standing === 'passed';
 export const isActive = ({ standing }: Task): boolean => standing === 'active';
@@ -148,6 +159,8 @@ export interface Run extends Subject {
   id: string;
   spec: RunSpec;
   revision: number;
+  /** The last event that was a decision of the lead's. */
+  decidedSeq: number;
   startedAtMs: number;
   updatedAtMs: number;
   tasks: Map<string, Task>;
@@ -164,7 +177,10 @@ export interface Run extends Subject {
   /** The user's tree has changed under the work, so `verify` is about more than the work. */
   hasDrifted?: boolean;
   /** `rebases` counts the times since then that the user's tree was found to have moved on. */
-  approval?: { force?: boolean; tree?: string; rebases: number };
+  approval?: Pick<EventOf<'approved'>, 'force' | 'tree' | 'land' | 'text'> & { rebases: number };
+  commit?: EventOf<'committed'>;
+  /** As with `landing`, it can only be finished now. */
+  isPublishing?: boolean;
   /** Files are being written, or were when the supervisor died. From here on, the landing can only be finished. */
   landing?: { before: string; landsAs?: string; sinceMs: number };
   closed?: EventOf<'closed'>['status'];

@@ -19,6 +19,8 @@ const settings = {
   intent: z.enum(INTENTS),
   agent: z.string(),
   reviewer: z.string().optional(),
+  /** A panel, of which `reviewer` is the first. */
+  reviewers: z.array(z.string()).optional(),
   verify: z.string().optional(),
   scope: z.array(z.string()).optional(),
 };
@@ -30,6 +32,18 @@ export const taskSpecSchema = z.object({
   goal: z.string(),
   dependsOn: z.array(z.string()),
   ...settings,
+});
+
+/** What a follow-up knows of the run before it. It is a copy, so that run may be pruned. */
+const predecessorSchema = z.object({
+  run: z.string(),
+  goal: z.string(),
+  reported: z.string(),
+  findings: z.string(),
+  /** The sessions to continue, by the follow-up's own tasks. */
+  workers: z.array(z.object({ task: z.string(), agent: z.string(), session: z.string() })),
+  /** The files as that run left them. */
+  tree: z.string().optional(),
 });
 
 export const runSpecSchema = z.object({
@@ -46,17 +60,22 @@ export const runSpecSchema = z.object({
   roles: z.array(z.object({ name: z.string(), brief: z.string(), agent: z.string() })).optional(),
   rounds: z.number().optional(),
   caps: capsSchema.optional(),
+  after: predecessorSchema.optional(),
   /** The project's own `verify`, if the run took that. It runs at the project's root, wherever `cwd` is. */
   projectVerify: z.string().optional(),
   /** A direct call's own parameters. With `review`, a revision, its turn judges a diff in place of working. */
   call: z.object({ maxFixRounds: z.number(), review: z.string().optional() }).optional(),
 });
 
+export type Predecessor = z.infer<typeof predecessorSchema>;
 export type Caps = z.infer<typeof capsSchema>;
 export type TaskSpec = z.infer<typeof taskSpecSchema>;
 export type RunSpec = z.infer<typeof runSpecSchema>;
 
 export const writes = ({ kind, intent }: TaskSpec): boolean => kind === 'work' && intent !== 'research';
+
+export const reviewersOf = ({ reviewer, reviewers }: Pick<TaskSpec, 'reviewer' | 'reviewers'>): string[] =>
+  reviewers ?? (reviewer ? [reviewer] : []);
 
 /** The only task of a direct call or a serial run. */
 export const MAIN_TASK = 'main';

@@ -1,5 +1,5 @@
-import { Argument, type Command } from 'commander';
-import { LEAD_ACTIONS } from '../base/vocabulary';
+import { Argument, type Command, Option } from 'commander';
+import { LANDINGS, LEAD_ACTIONS } from '../base/vocabulary';
 import { act } from '../runs/act';
 import { readHistory } from '../runs/history';
 import { listRuns } from '../runs/listing';
@@ -29,7 +29,7 @@ export function addBoardCommands(program: Command): void {
     .option('--wait', 'first wait until the run needs you')
     .option('--output <file>', 'save the result')
     .action(status);
-  command('inbox', 'show the runs that need you').action(inbox);
+  command('inbox', 'show the runs that need you').option('--all', 'in every project').action(inbox);
   command('act <run>', 'decide about a run')
     .addArgument(new Argument('<action>', 'what to do').choices(LEAD_ACTIONS))
     .argument('[text...]', 'the answer, revision or note')
@@ -37,6 +37,7 @@ export function addBoardCommands(program: Command): void {
     .option('--plan <file>', 'tasks, as JSON, for plan and approve')
     .option('--revision <number>', 'refuse if the run has moved on since', Number)
     .option('--force', "approve although the run's verify fails")
+    .addOption(new Option('--land <where>', 'for approve; the text is the commit message').choices(LANDINGS))
     .option('--no-wait', 'return at once')
     .action(decide);
   command('history [run]', 'show the messages of this project, or of one run')
@@ -69,27 +70,28 @@ async function status(runId: string | undefined, flags: ShowFlags & { wait?: boo
   }
 }
 
-function inbox({ json }: ShowFlags): void {
-  const runs = projects().flatMap((project) =>
+function inbox({ json, all }: ShowFlags & { all?: boolean }): void {
+  const runs = projects({ all }).flatMap((project) =>
     ['needs_lead', 'interrupted']
       .flatMap((status) => listRuns(project, { status, limit: LISTED_RUNS }))
-      .filter(({ mode }) => mode !== 'direct')
-      .flatMap(({ run, goal }) => unlessNewer(() => ({ goal, ...viewRun(project, run) })) ?? []),
+      .flatMap(({ run, goal }) => unlessNewer(() => ({ goal, project: project.root, ...viewRun(project, run) })) ?? [])
+      // A call that was interrupted leaves something to decide only if it may have written.
+      .filter(({ mode, next }) => mode !== 'direct' || next.includes('undo')),
+  );
+  const described = runs.map(
+    (view) => `# ${all ? `${view.project}: ` : ''}${view.goal}\n${describeRun(view)}\n${nextCommands(view)}`,
   );
   if (json) sayJson({ success: true, runs });
-  else
-    say(
-      runs.map((view) => `# ${view.goal}\n${describeRun(view)}\n${nextCommands(view)}`).join('\n\n') ||
-        'Nothing needs you.',
-    );
+  else say(described.join('\n\n') || 'Nothing needs you.');
 }
 
 async function decide(runId: string, action: string, words: string[], flags: ActFlags): Promise<void> {
   const { project } = findRun(here(), runId);
   const tasks = flags.plan ? readPlanFile(flags.plan).tasks : undefined;
-  await act(project, runId, parseRequest(decisionSchema, { ...flags, action, tasks, text: words.join(' ') }));
+  const decision = parseRequest(decisionSchema, { ...flags, action, tasks, text: words.join(' ') });
+  const said = await act(project, runId, decision);
   if (flags.wait && action !== 'note') await follow(project, runId);
-  show(project, runId, flags);
+  show(project, runId, flags, said);
 }
 
 function history(run: string | undefined, flags: ShowFlags): void {

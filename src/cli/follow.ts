@@ -41,10 +41,20 @@ export async function follow(project: Project, runId: string): Promise<void> {
   stderr.write('\n');
 }
 
-export function show(project: Project, runId: string, { json, output }: ShowFlags): RunView {
+export function show(
+  project: Project,
+  runId: string,
+  { json, output }: ShowFlags,
+  said: { note_reaches?: string } = {},
+): RunView {
   const view = viewRun(project, runId);
-  if (json) sayJson({ success: true, ...view });
-  else say([describeRun(view), nextCommands(view)].filter(Boolean).join('\n\n'));
+  if (json) sayJson({ success: true, ...view, ...said });
+  else
+    say(
+      [describeRun(view), said.note_reaches && `The note reaches: ${said.note_reaches}`, nextCommands(view)]
+        .filter(Boolean)
+        .join('\n\n'),
+    );
   if (output) saveOutput(output, resultOf(view));
   return view;
 }

@@ -4,6 +4,7 @@ import { FailureError } from '../base/failure';
 import { describeStack } from '../base/stack';
 import { addBoardCommands } from './board';
 import { addDashboardCommand } from './dashboard';
+import { addInspectCommands } from './inspect';
 import { addInstallCommands } from './install';
 import { addProjectCommands } from './project';
 import { addRecordCommands } from './record';
@@ -16,6 +17,7 @@ addInstallCommands(program);
 addProjectCommands(program);
 addRunCommands(program);
 addBoardCommands(program);
+addInspectCommands(program);
 addRecordCommands(program);
 addDashboardCommand(program);
 

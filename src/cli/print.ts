@@ -1,4 +1,5 @@
 import type { LeadAction } from '../base/vocabulary';
+import type { Review } from '../board/events';
 import type { ChangedFile, Omission, VerifyResult } from '../board/evidence';
 import type { RunView, TaskView } from '../runs/view';
 
@@ -43,12 +44,17 @@ export function describeVerify(verify: VerifyResult | undefined): string | undef
   );
 }
 
+export function describeFinding({ severity, file = '', line, issue, by }: Review['findings'][number]): string {
+  return `  [${severity}] ${file}${line ? `:${line}` : ''} ${issue}${by ? ` (${by.join(', ')})` : ''}`;
+}
+
 function describeTask(task: TaskView): string {
   const { handoff, findings = [] } = task;
   const standing = task.dropped ? 'dropped' : task.passed ? 'passed' : `next: ${task.next_actor}`;
   const details = lines(
     task.waiting_until && `waiting until ${task.waiting_until}`,
     task.worker && `worker: ${task.worker}, after ${task.escalated_from?.join(', ')}`,
+    task.SESSION_ID && `session: ${task.SESSION_ID}`,
     task.question && `question: ${task.question}`,
     task.cause && `blocked (${task.cause}): ${task.reason ?? ''}`,
     (['completed', 'pending', 'decisions'] as const).map((part) => listed(part, handoff?.[part])),
@@ -56,7 +62,7 @@ function describeTask(task: TaskView): string {
     describeVerify(task.verify),
     listed('weakened checks', describeOmissions(task.weakened_checks)),
     task.verdict && `review: ${task.verdict}${task.review_summary ? `: ${task.review_summary}` : ''}`,
-    findings.map(({ severity, file = '', line, issue }) => `  [${severity}] ${file}${line ? `:${line}` : ''} ${issue}`),
+    findings.map(describeFinding),
     listed('earlier results', task.earlier_results),
     task.result && `result:\n${indent(task.result)}`,
     task.result_file && `the whole result: ${task.result_file}`,
@@ -88,6 +94,7 @@ export function describeRun(view: RunView): string {
     listed('All changes', describeFiles(view.changed_files)),
     view.verify && `Combined ${describeVerify(view.verify)}`,
     view.report && outline(view.report),
+    view.commit && `Committed ${view.commit.slice(0, 12)}${view.branch ? ` on ${view.branch}` : ''}`,
     view.forced && 'Accepted with force, although verify failed.',
     listed('Not undone', describeOmissions(view.not_undone)),
     view.kept_at &&

@@ -10,7 +10,8 @@ import { say, sayJson } from './print';
 interface RunFlags extends ShowFlags {
   intent?: string;
   worker?: string;
-  reviewer?: string;
+  reviewer?: string[];
+  after?: string;
   verify?: string;
   scope?: string[];
   plan?: string;
@@ -21,13 +22,14 @@ interface RunFlags extends ShowFlags {
   wait: boolean;
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function withRunOptions(command: Command): Command {
   return command
     .argument('[goal...]', 'what to do')
     .option('--worker <agent>', 'coder, codex, gemini or a backend')
-    .option('--reviewer <agent>', 'an agent, or none')
+    .option('--reviewer <agent>', 'an agent, or none; repeat for a panel', collect)
+    .option('--after <run>', 'follow a run up, in its session; after a review, fix what it found')
     .option('--verify <command>', 'a shell command that must exit 0')
     .option('--scope <path>', 'a file or folder that may change; repeat for more', collect)
     .option('--dry-run', 'show the prompts, and start nothing')
@@ -77,6 +79,8 @@ async function start(mode: string, words: string[], flags: RunFlags): Promise<vo
     mode,
     cd: process.cwd(),
     goal: words.join(' ') || plan?.goal || (plan && 'Carry out the plan.'),
+    reviewer: undefined,
+    reviewers: flags.reviewer,
     verify: flags.verify ?? plan?.verify ?? undefined,
     tasks: plan?.tasks,
     write_scope: flags.scope,

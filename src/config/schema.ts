@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
-import { LANGUAGES, SANDBOX_LEVELS } from '../base/vocabulary';
+import { LANDINGS, LANGUAGES, SANDBOX_LEVELS } from '../base/vocabulary';
 import { expandHome } from './paths';
 import { flag, listOf, plainText, quoted, table } from './values';
 
@@ -79,6 +79,7 @@ const fixedTables = z.strictObject({
         max_cost_usd: amount.default(20),
         max_wait_minutes: nonNegative.default(360),
         escalate: texts,
+        land: z.enum(LANDINGS, `must be one of ${LANDINGS.join(', ')}`).default('tree'),
       },
       table,
     )

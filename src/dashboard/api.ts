@@ -5,7 +5,8 @@ import * as z from 'zod';
 import { FailureError } from '../base/failure';
 import { type Redact, redactedJson } from '../base/redact';
 import { act, StaleDecision } from '../runs/act';
-import { runDetail, runDiff } from '../runs/detail';
+import { runDetail } from '../runs/detail';
+import { diffByFile } from '../runs/diff';
 import { readHistory } from '../runs/history';
 import { listRuns } from '../runs/listing';
 import {
@@ -13,6 +14,7 @@ import {
   changeMarkOf,
   describeProject,
   existingProject,
+  loadRun,
   type Project,
   projectHolding,
 } from '../runs/project';
@@ -75,7 +77,7 @@ export function api(cwd: string, redactor: () => Redact): Hono {
     })
     .get('/:project/runs/:run', (context) => json(context, runDetail(need(context), context.req.param('run'))))
     .get('/:project/runs/:run/diff', async (context) =>
-      json(context, await runDiff(need(context), context.req.param('run'), context.req.query('task'))),
+      json(context, await diffByFile(loadRun(need(context), context.req.param('run')), context.req.query('task'))),
     )
     .get('/:project/runs/:run/history', (context) => {
       const filter = { ...parseRequest(historyQuery, context.req.query()), run: context.req.param('run') };

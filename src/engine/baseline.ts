@@ -1,16 +1,11 @@
+import { inTrialFolder } from './trial-folder';
 // Once a `verify` has failed: did it fail before the work, too?
 
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { abortFailure, FailureError } from '../base/failure';
 import type { Diagnosis, Span, Symptom, VerifyResult } from '../board/evidence';
-import type { Run } from '../board/run';
 import { StoreError } from '../store/database';
 import { listLacking } from '../workspace/isolated/equip';
-import { findNeighbours } from '../workspace/isolated/neighbours';
-import { requireRepo } from '../workspace/repo';
-import { cwdIn, pinnedStart, worktreesDir } from './places';
-import { inFreshFolder } from './prepare';
+import { cwdIn } from './places';
 import type { StepContext } from './steps/context';
 import { symptomOf } from './symptom';
 import { placeForVerify, runVerify } from './verify-command';
@@ -59,28 +54,13 @@ async function measureBaseline(context: StepContext, failed: FailedVerify, sympt
 
 async function tryOn(context: StepContext, { command, name }: FailedVerify, tree: string): Promise<Required<Baseline>> {
   const { run, signal } = context;
-  const repo = await requireRepo(run.spec.cwd);
-  const { neighbours } = run.spec.isolated
-    ? { neighbours: run.neighbours ?? [] }
-    : await findNeighbours(repo, tree, { commands: [command], cwd: run.spec.cwd });
-  const blueprint = {
-    repo,
-    neighbours,
-    commit: await pinnedStart(repo, run, tree),
-    slot: join(worktreesDir(run.id), `before-${name}`),
-  };
   // What is said of this folder is not about the work.
   const quiet = { ...context, warn: (): void => {} };
-  return inFreshFolder(quiet, blueprint, async (folder) => {
+  return inTrialFolder(quiet, { tree, name: `before-${name}`, commands: [command] }, async (folder) => {
     const place = placeForVerify(run, command, { cwd: cwdIn(folder.path, run), folder });
     const result = await runVerify(quiet, command, place);
     if (signal.aborted) throw new FailureError(abortFailure(signal));
     const lacking = result.passed ? [] : await listLacking(folder);
     return { before: result.passed ? ('passed' as const) : symptomOf(result, [folder.path]), lacking };
-  }).finally(() => removeTrialFolders(run));
-}
-
-/** A run in the user's own tree has no other folders. */
-export async function removeTrialFolders({ id, spec }: Run): Promise<void> {
-  if (!spec.isolated) await rm(worktreesDir(id), { recursive: true, force: true }).catch(() => {});
+  });
 }

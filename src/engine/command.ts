@@ -12,7 +12,7 @@ import type { StepContext } from './steps/context';
 import { type Place, surroundingsOf } from './surroundings';
 
 /** What a command needs of a step. `init` has no run, and brings its own. */
-export type CommandScope = Omit<StepContext, 'run' | 'commit'>;
+export type CommandScope = Omit<StepContext, 'run' | 'commit' | 'hooksFor'>;
 
 /** These run as the user, so under a ceiling each must be one that the user has listed. */
 export function refuseCommand(

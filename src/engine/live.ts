@@ -42,7 +42,7 @@ export class Live {
   endStep(task: string): void {
     clearTimeout(this.activities.get(task)?.timer);
     this.activities.delete(task);
-    this.processes.delete(task);
+    for (const key of this.processes.keys()) if (`${key}/`.startsWith(`${task}/`)) this.processes.delete(key);
     this.write((owners) => owners.clearLive(this.claim.runId, task));
   }
 

@@ -8,13 +8,13 @@ import type { Owners, RecordedProcess } from '../store/owners';
 import { lastPulseMs } from '../store/pulse';
 import { TaskFolder } from '../workspace/isolated/folder';
 import { refName, requireRepo } from '../workspace/repo';
-import { removeTrialFolders } from './baseline';
 import type { Journal } from './journal';
 import { asOurs, asWork } from './measure/folder';
 import { measureInterrupted } from './measure/users-tree';
 import { cwdIn, spanOf } from './places';
 import { interrupted } from './steps';
 import { warningEvents } from './steps/context';
+import { removeTrialFolders } from './trial-folder';
 
 /** Within this time of its owner's death, nobody is taken to have edited a task's folder. */
 const JUST_DIED_MS = 3000;

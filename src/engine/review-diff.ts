@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 // The diff that a reviewer is shown.
 import { join, relative, sep } from 'node:path';
 import { FailureError } from '../base/failure';
@@ -14,13 +15,13 @@ export const isEmptyPatch = ({ changes, leftOut }: Patch): boolean => changes.le
 export const patchBetween = (git: Git, from: string, to: string): Promise<Patch> =>
   boundedPatch(git, { from, to }, LIMITS);
 
-/** The work under `cwd` since a revision, untracked files included. */
+/** The work under `cwd` since it parted from a revision, untracked files included. */
 export async function patchSince(revision: string, cwd: string): Promise<Patch> {
   const repo = await findRepo(cwd);
   if ('reason' in repo)
     throw new FailureError(`review needs git, but ${repo.reason}. Name the files in PROMPT instead.`);
   try {
-    const from = await resolveTree(repo, revision);
+    const from = await resolveTree(repo, await forkPoint(repo, revision.replace(/\.{2,3}(?:HEAD)?$/, '')));
     if (!from)
       throw new FailureError(
         `review: "${revision}" is not a git revision here. Pass "uncommitted", a branch or a commit.`,
@@ -31,6 +32,19 @@ export async function patchSince(revision: string, cwd: string): Promise<Patch> 
     if (!(error instanceof GitError)) throw error;
     throw new GitError(`The diff could not be made: ${error.message}`);
   }
+}
+
+/** As in a pull request, what the other branch has gained since is no part of the work. */
+async function forkPoint({ git, commonDir }: Repo, revision: string): Promise<string> {
+  if (revision === 'uncommitted') return revision;
+  const ask = async (args: string[]): Promise<string> =>
+    (await runGit(git, args, { codes: [0, 1, 128] })).toString().trim();
+  const commit = await ask(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]);
+  const base = /^[0-9a-f]+$/.test(commit) ? await ask(['merge-base', commit, 'HEAD']) : revision;
+  if (base || !existsSync(join(commonDir, 'shallow'))) return base || revision;
+  throw new FailureError(
+    `review: this shallow clone lacks the merge base with ${revision}. Run: git fetch --unshallow`,
+  );
 }
 
 /** Edits in a submodule are shown against the commit that `from` has for it. */

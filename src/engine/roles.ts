@@ -6,6 +6,7 @@ import type { TurnRequest } from '../agents/request';
 import { orThrow } from '../base/failure';
 import { limitToMs } from '../base/timers';
 import type { Role, Task } from '../board/run';
+import { sessionKey } from '../board/run';
 import { configFile } from '../config/paths';
 import type { Config } from '../config/schema';
 import { nextTurnOf } from './call';
@@ -21,6 +22,8 @@ export interface AgentTurn {
 
 interface RoleTurn {
   role: Role;
+  /** Which of a panel is asked. */
+  member?: string;
   place: Place;
   canWrite: boolean;
   prompt: string;
@@ -48,27 +51,30 @@ export function teamTurn(
 /** One turn in a role's own session. */
 export async function askRole(context: StepContext, task: Task, turn: RoleTurn): Promise<StepTurn> {
   const { call, config, redact } = context;
-  const { role, place, canWrite } = turn;
+  const { role, member, place, canWrite } = turn;
   // A worker that is told of the user's own files would edit those. A reviewer must see the diff as it is.
   const prompt = place.folder && role === 'worker' ? place.folder.relocation().text(turn.prompt) : turn.prompt;
-  const name = role === 'worker' ? task.spec.agent : (task.spec.reviewer ?? '');
-  const sessionId = task.sessions[role];
-  const { agent, request } = call
-    ? nextTurnOf(call, prompt)
-    : teamTurn(name, config, { cwd: place.cwd, canWrite, sessionId, prompt: redact(prompt) });
+  const name = role === 'worker' ? task.spec.agent : (member ?? task.spec.reviewer ?? '');
+  const key = sessionKey(role, member);
+  const sessionId = task.sessions[key];
+  const { agent, request } =
+    call && !member
+      ? nextTurnOf(call, prompt)
+      : teamTurn(name, config, { cwd: place.cwd, canWrite, sessionId, prompt: redact(prompt) });
   const isSandboxed = agent.confinesShell && request.sandbox !== 'danger-full-access';
   const kind = request.sandbox === 'read-only' ? 'readers' : 'workers';
   const surroundings = surroundingsOf(context.project, place, isSandboxed ? kind : undefined);
   function remember(id: string): void {
-    if (id === (task.sessions[role] ?? '')) return;
-    context.commit({ type: 'session', actor: 'system', task: task.spec.id, role, id });
+    if (id === (task.sessions[key] ?? '')) return;
+    context.commit({ type: 'session', actor: 'system', task: task.spec.id, role, member, id });
   }
 
+  const runsTests = !call && config.limits.max_sandbox !== 'read-only';
   const takeOverPrompt = call ? undefined : renderPrompt(context.run.spec.lang, 'messages/take_over');
   const result = await askAgent(
     agent,
-    { ...request, surroundings, takeOverPrompt, runsTests: role === 'reviewer' },
-    { ...context, onSession: remember },
+    { ...request, surroundings, takeOverPrompt, runsTests },
+    { ...context, ...(member && context.hooksFor(member)), onSession: remember },
   );
   remember(result.sessionId ?? sessionId ?? '');
   // In a team, the lead must be told whose failure it is.

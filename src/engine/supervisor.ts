@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultConfig, loadConfig } from '../agents/config';
 import type { Failure } from '../base/failure';
@@ -17,8 +16,9 @@ import type { DirectCall } from './call';
 import type { Journal } from './journal';
 import { Live } from './live';
 import { performStep } from './steps';
-import type { StepContext, StepResult } from './steps/context';
+import type { AgentHooks, StepContext, StepResult } from './steps/context';
 import { warningEvents } from './steps/context';
+import { steered } from './steps/index';
 import { Trail } from './trail';
 
 /** How soon a decision of the lead's, such as a cancel, is noticed. */
@@ -38,7 +38,9 @@ interface StartedStep {
  */
 export class Supervisor {
   private readonly steps = new Set<Promise<void>>();
-  private readonly stopping = new AbortController();
+  /** One for each step under way, by its task. */
+  private readonly stoppers = new Map<string | undefined, AbortController>();
+  private isStopping = false;
   private readonly transcript: Transcript;
   private readonly trailFile: Transcript;
   private readonly live: Live;
@@ -52,17 +54,17 @@ export class Supervisor {
     this.transcript = new Transcript(journal.claim.runId);
     this.trailFile = new Transcript(journal.claim.runId, 'trail.jsonl');
     this.live = new Live(journal.claim, (write) => this.quietly(() => journal.writeLive(write)));
-    setMaxListeners(0, this.stopping.signal);
   }
 
   /** Stops the workers and leaves the run to be resumed. */
   stop(): void {
-    this.stopping.abort();
+    this.isStopping = true;
+    for (const stopper of this.stoppers.values()) stopper.abort();
   }
 
   async supervise(): Promise<void> {
     try {
-      while (!this.stopping.signal.aborted && this.advance()) {
+      while (!this.isStopping && this.advance()) {
         await Promise.race([sleep(this.steps.size > 0 ? POLL_MS : WAITING_POLL_MS), ...this.steps]);
       }
     } catch (error) {
@@ -79,6 +81,7 @@ export class Supervisor {
     const started: StartedStep[] = [];
     const goesOn = this.journal.update((run) => {
       this.noteSleep(run);
+      for (const [id, stopper] of this.stoppers) if (isOvertaken(run, id)) stopper.abort();
       for (let actions = workFor(run); actions.length > 0; actions = workFor(run)) {
         started.push(...actions.filter((action) => action.type === 'step'));
         this.journal.append(actions.flatMap((action) => intentOf(run, action)));
@@ -106,17 +109,22 @@ export class Supervisor {
   }
 
   private async takeStep(started: StartedStep): Promise<void> {
-    const { facts = [], writes = [], turn, ...ending } = await this.perform(started);
-    if (turn) this.call?.turns.push(turn);
+    const stopper = new AbortController();
+    this.stoppers.set(started.task, stopper);
+    if (this.isStopping) stopper.abort();
+    const result = await this.perform(started, this.call?.signal ?? stopper.signal);
+    this.stoppers.delete(started.task);
     this.journal.update((run) => {
       this.noteSleep(run);
+      const { facts = [], writes = [], turn, ...ending } = isOvertaken(run, started.task) ? steered(result) : result;
+      if (turn) this.call?.turns.push(turn);
       const finished: BoardEvent = { type: 'step_finished', actor: 'system', task: started.task, ...ending };
       this.journal.append([finished, ...facts, ...(run.closed ? [] : writes)]);
       this.live.endStep(started.task ?? '');
     });
   }
 
-  private async perform({ step, task: id }: StartedStep): Promise<StepResult> {
+  private async perform({ step, task: id }: StartedStep, stopped: AbortSignal): Promise<StepResult> {
     const { call, live } = this;
     const run = this.journal.update((current) => current);
     const task = run.tasks.get(id ?? '');
@@ -124,7 +132,16 @@ export class Supervisor {
     if (isFailure(settings)) return { failure: settings };
 
     const redact = createRedactor(settings.config);
-    const trail = new Trail(this.trailFile, { task: id, step, seq: (task ?? run).lastSeq }, redact);
+    const origin = { task: id, step, seq: (task ?? run).lastSeq };
+    const trails: Trail[] = [];
+    const hooksFor = (member?: string): AgentHooks => {
+      const trail = new Trail(this.trailFile, { ...origin, member }, redact);
+      trails.push(trail);
+      return {
+        onEvent: (event) => trail.add(event),
+        onSpawn: (root, stopSignal) => live.setProcess(member ? `${id}/${member}` : (id ?? ''), root, stopSignal),
+      };
+    };
     const record = (json: string): void =>
       this.transcript.append(`{"task":${JSON.stringify(id)},"step":"${step}","event":${json}}`);
     const context: Omit<StepContext, 'signal'> = {
@@ -138,13 +155,13 @@ export class Supervisor {
         if (unsaid.length > 0) context.commit(...warningEvents(unsaid));
       },
       onRecord: call?.onRecord ?? record,
-      onEvent: (event) => trail.add(event),
+      ...hooksFor(),
+      hooksFor,
       onUsage: (agent, usage) => context.commit({ type: 'spent', actor: 'system', task: id, agent, usage }),
       checkBudget() {
         const message = costCapText(run);
         return message === undefined ? undefined : { kind: 'cap', message };
       },
-      onSpawn: (root, stopSignal) => live.setProcess(id ?? '', root, stopSignal),
       onActivity(text) {
         call?.onActivity(text);
         live.setActivity(id ?? '', text);
@@ -152,15 +169,15 @@ export class Supervisor {
     };
     context.warn(settings.project.warnings);
     const limitMs = workMsLeft(run) - (Date.now() - run.busy.sinceMs);
-    return withTimeLimit(limitMs, call?.signal ?? this.stopping.signal, (signal) =>
-      performStep(step, { ...context, signal }, task),
-    ).finally(() => trail.flush());
+    return withTimeLimit(limitMs, stopped, (signal) => performStep(step, { ...context, signal }, task)).finally(() => {
+      for (const trail of trails) trail.flush();
+    });
   }
 
   private settingsFor({ spec }: Run, step: Step): Pick<StepContext, 'config' | 'project'> | Failure {
     const root = projectRoot(spec.cwd);
     // A landing reads no setting, and once begun it must end, even if the config has been broken since.
-    if (step === 'land') return { config: defaultConfig(), project: noProjectSettings(root) };
+    if (step === 'land' || step === 'publish') return { config: defaultConfig(), project: noProjectSettings(root) };
     const loaded = this.call ?? loadConfig();
     if ('error' in loaded) return { kind: 'config_error', message: loaded.error };
     const project = loadProjectSettings(root, loaded.config);
@@ -180,6 +197,12 @@ export class Supervisor {
     this.fault ??= error;
     this.stop();
   }
+}
+
+/** The lead has corrected the task during this step. A merge is quick, and is left to end. */
+function isOvertaken({ tasks }: Run, id: string | undefined): boolean {
+  const task = tasks.get(id ?? '');
+  return task?.isSteered === true && task.step?.kind !== 'merge';
 }
 
 const isDue = (work: Work): boolean => work.type === 'step' || (work.dueAtMs ?? 0) <= Date.now();

@@ -10,6 +10,7 @@ import type { TaskFolder } from '../workspace/isolated/folder';
 import { folderVariables } from '../workspace/isolated/variables';
 import { TOOLCHAINS } from '../workspace/toolchains';
 import type { Variables } from '../workspace/toolchains/toolchain';
+import { readablePaths } from './readable';
 
 /** Where a step runs. Without `folder`, that is the user's own tree. */
 export interface Place {
@@ -38,7 +39,7 @@ export function surroundingsOf(project: ProjectSettings, { cwd, folder }: Place,
     const own = usable.map((toolchain) => toolchain.sandboxVariables({ ...site, env, cacheDir, canWrite }));
     return Object.assign(inFolder(env), ...own);
   }
-  if (!canWrite) return { variables, write: caches, domains: [], sockets: false };
+  if (!canWrite) return { variables, write: caches, read: readablePaths(root, folder), domains: [], sockets: false };
   const { write, domains, sockets } = project.sandbox;
   const wanted = write
     .map((entry) => resolve(project.root, expandHome(entry)))

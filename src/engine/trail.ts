@@ -12,12 +12,13 @@ const MAX_EVENTS = 20_000;
 /** Writes one step's events to its run's trail as they come: with their times, redacted, and bounded. */
 export class Trail {
   private count = 0;
+  private lastMessage = '';
   private said: { text: string; atMs: number } | undefined;
 
   constructor(
     private readonly file: Pick<Transcript, 'append'>,
     /** `seq` is that of the event which started the step. */
-    private readonly origin: { task?: string; step: Step; seq: number },
+    private readonly origin: { task?: string; step: Step; seq: number; member?: string },
     private readonly redact: Redact,
   ) {}
 
@@ -29,6 +30,9 @@ export class Trail {
       if (this.said.text.length < MAX_JOINED_CHARS) this.said.text += event.text;
       return;
     }
+    // A CLI may repeat its last message as its result.
+    if (event.type === 'message' && event.text === this.lastMessage) return;
+    if (event.type === 'message') this.lastMessage = event.text;
     this.flush();
     this.write(event, Date.now());
   }

@@ -1,7 +1,8 @@
 import type { TurnResult } from '../agents/request';
 import { reviewSchema } from '../board/answers';
+import type { Review } from '../board/events';
 import { extractJson } from '../board/json-block';
-import type { Review } from '../board/run';
+import type {} from '../board/run';
 
 export const inconclusive = (summary: string): Review => ({ verdict: 'inconclusive', summary, findings: [] });
 

@@ -5,5 +5,19 @@ import { seconds } from './direct-input';
 const wait_s = seconds.optional();
 
 export const startInput = startSchema.extend({ dry_run: z.boolean().optional(), wait_s });
-export const statusInput = z.object({ cd, run: word.optional(), wait_s, ...historySchema.shape });
-export const actInput = z.object({ cd, run: word, ...decisionSchema.shape, wait_s });
+export const statusInput = z.object({
+  cd,
+  run: word.optional(),
+  wait_s,
+  ...historySchema.shape,
+  diff: z.boolean().optional().describe('Add what approval would land; task and path narrow it'),
+  task: word.optional(),
+  path: word.optional(),
+});
+export const actInput = z.object({
+  cd,
+  run: word,
+  ...decisionSchema.shape,
+  brief: z.boolean().optional().describe('Only what changed since revision'),
+  wait_s,
+});

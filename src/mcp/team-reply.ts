@@ -1,10 +1,12 @@
+import type { Redact } from '../base/redact';
 import { shorten } from '../base/text';
 import type { Entry } from '../board/history';
+import type { BriefView } from '../runs/brief';
 import { saveRunFile } from '../runs/files';
 import type { RunSummary } from '../runs/listing';
 import type { Prompt } from '../runs/start';
-import type { RunView, TaskView } from '../runs/view';
-import { fits, largestThatFits } from './fit';
+import type { TaskView } from '../runs/view';
+import { fits, largestThatFits, MAX_REPLY_CHARS } from './fit';
 import type { Reply } from './tool';
 
 /** Texts and lists, ever shorter. */
@@ -17,11 +19,11 @@ const SQUEEZES = [
 const HISTORY_CHARS = 2000;
 
 /** The run, within a reply's size. What needs the lead is cut last, and a file then has the whole. */
-export function runReply(view: RunView, history?: Entry[]): Reply {
+export function runReply(view: BriefView, history?: Entry[]): Reply {
   const whole = { success: true, ...view, history: history?.map(brief) };
   if (fits(whole)) return whole;
   const details_file = saveRunFile(view.run, 'details.json', JSON.stringify({ ...whole, history }, undefined, 1));
-  const isUrgent = ({ state }: TaskView): boolean => state === 'BLOCKED' || state === 'PLAN_CHANGE';
+  const isUrgent = ({ state }: Partial<TaskView>): boolean => state === 'BLOCKED' || state === 'PLAN_CHANGE';
   const outline = ({
     task_id,
     state,
@@ -33,7 +35,7 @@ export function runReply(view: RunView, history?: Entry[]): Reply {
     weakened_checks,
     not_landed,
     kept_at,
-  }: TaskView): TaskView => ({
+  }: Partial<TaskView>): Partial<TaskView> => ({
     task_id,
     state,
     next_actor,
@@ -45,8 +47,8 @@ export function runReply(view: RunView, history?: Entry[]): Reply {
     not_landed,
     kept_at,
   });
-  const tasks =
-    view.tasks.length === 1 ? view.tasks : view.tasks.map((task) => (isUrgent(task) ? task : outline(task)));
+  const { tasks: all = [] } = view;
+  const tasks = all.length === 1 ? all : all.map((task) => (isUrgent(task) ? task : outline(task)));
 
   let reply: Reply & { tasks: unknown[] } = { ...whole, tasks };
   for (const limits of SQUEEZES) {
@@ -66,6 +68,20 @@ export function runReply(view: RunView, history?: Entry[]): Reply {
     ...reply,
     tasks: byUrgency.slice(0, count),
     more_tasks: tasks.length - count,
+  }));
+}
+
+/** Adds as many whole lines of a diff as fit. A file then has it all. */
+export function withDiff(reply: Reply, runId: string, bytes: Buffer, redact: Redact): Reply {
+  // Tokens are ASCII, so this hides them and leaves every other byte as it is.
+  const hidden = Buffer.from(redact(bytes.toString('latin1')), 'latin1');
+  const diff = hidden.toString('utf8', 0, 4 * MAX_REPLY_CHARS);
+  if (Buffer.from(diff).equals(hidden) && fits({ ...reply, diff })) return { ...reply, diff };
+  const diff_file = saveRunFile(runId, 'changes.diff', hidden);
+  return largestThatFits(diff.length, (chars) => ({
+    ...reply,
+    diff: diff.slice(0, diff.lastIndexOf('\n', chars - 1) + 1),
+    diff_file,
   }));
 }
 

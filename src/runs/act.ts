@@ -3,6 +3,7 @@ import { refuseNesting } from '../agents/preflight';
 import { FailureError, throwIf } from '../base/failure';
 import type { BoardEvent } from '../board/events';
 import type { Run } from '../board/run';
+import { hasWritten } from '../board/run';
 import { MAIN_TASK } from '../board/spec';
 import type { Config } from '../config/schema';
 import { toMeasuringFault, usersWorkspace } from '../engine/measure/users-tree';
@@ -13,6 +14,7 @@ import { nextCommits } from '../workflows';
 import { type Decision, decide, staleness } from '../workflows/decide';
 import { pathsChangedIn } from '../workspace/meter';
 import { configForLead } from './lead';
+import { whenNoteArrives } from './note';
 import { ensureSupervisor, liveOwner, statusOf } from './ownership';
 import { decisionLock, loadRun, type Project } from './project';
 import { capsFrom } from './spec';
@@ -29,7 +31,7 @@ const LANDING_MS = 600_000;
 export class StaleDecision extends FailureError {}
 
 /** Carries out a decision of the lead's, from a tool, a command or the dashboard. A refusal throws, and changes nothing. */
-export async function act(project: Project, runId: string, given: Decision): Promise<void> {
+export async function act(project: Project, runId: string, given: Decision): Promise<{ note_reaches?: string }> {
   const { config, decision } = vetted(given);
   const { action } = decision;
   loadRun(project, runId);
@@ -38,6 +40,7 @@ export async function act(project: Project, runId: string, given: Decision): Pro
   const lock = decisionLock(project, runId);
   while (!(await (action === 'note' ? carryOut() : withLock(lock, carryOut)))) await awaitLanding(project, runId);
   if (action === 'cancel') await awaitStop(project, runId);
+  return action === 'note' ? { note_reaches: whenNoteArrives(loadRun(project, runId), decision.text) } : {};
 }
 
 /** Stopping a run, and taking it back, need nothing from the config, so a broken one does not stand in their way. */
@@ -78,7 +81,8 @@ async function tryDecision(project: Project, runId: string, decision: Decision, 
   });
 }
 
-const isLanding = ({ landing, closed }: Run): boolean => landing !== undefined && !closed;
+const isLanding = ({ landing, isPublishing, closed }: Run): boolean =>
+  (landing !== undefined || isPublishing === true) && !closed;
 
 async function awaitLanding(project: Project, runId: string): Promise<void> {
   project.log.transaction(() => ensureSupervisor(project, loadRun(project, runId)));
@@ -99,7 +103,9 @@ function current(project: Project, runId: string, decision: Decision): Run {
 }
 
 function eventsFor(run: Run, decision: Decision, config: Config): BoardEvent[] {
-  const events = decide(run, decision, capsFrom(config));
+  // The user's default says nothing about a run that measured no change, as outside git.
+  const usual = run.integration || hasWritten(run) ? config.team.land : undefined;
+  const events = decide(run, { ...decision, land: decision.land ?? usual }, capsFrom(config));
   if ('error' in events) throw new FailureError(events.error);
   const planned = events.flatMap((event) => (event.type === 'tasks_planned' ? event.tasks : []));
   checkTasks(planned, config, run.spec.cwd);

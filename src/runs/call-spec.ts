@@ -59,6 +59,7 @@ export function draftCall(given: CallRequest, config: Config): (AgentTurn & { sp
       agent: agent.name,
       verify: verify && redact(verify),
       scope: parsed.scope,
+      reviewers: given.reviewers,
     },
     call: { maxFixRounds, review },
   };

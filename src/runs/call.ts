@@ -2,9 +2,10 @@ import { loadConfig } from '../agents/config';
 import { refusedTurn, type TurnContext, type TurnRequest, type TurnResult } from '../agents/request';
 import { type Failure, isFailure } from '../base/failure';
 import { withTimeLimit } from '../base/timers';
+import type { Review } from '../board/events';
 import type { Omission } from '../board/evidence';
 import { briefVerify, type ChangedFile, type VerifyResult } from '../board/evidence';
-import { fixRoundsOf, type Review, type Task } from '../board/run';
+import { fixRoundsOf, type Task } from '../board/run';
 import { MAIN_TASK } from '../board/spec';
 import { sumOfTurns } from '../engine/call';
 import { CallJournal } from '../engine/call-journal';
@@ -36,6 +37,8 @@ export interface CallRequest
   writeScope?: string[];
   /** `uncommitted`, or a git revision. */
   review?: string;
+  /** A panel for that review, of which `agent` is the first. */
+  reviewers?: string[];
   idleMs: number;
   limitMs: number;
 }

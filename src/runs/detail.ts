@@ -3,15 +3,11 @@
 import type { Handoff } from '../board/answers';
 import type { Step } from '../board/events';
 import { evidenceOf, hasWritten } from '../board/run';
-import { usersWorkspace } from '../engine/measure/users-tree';
 import { arenaReport } from '../workflows/arena';
 import { openings } from '../workflows/decide';
 import { bothPlans } from '../workflows/max';
-import { boundedPatch, type Patch } from '../workspace/patch';
 import { loadRun, type Project } from './project';
 import { viewRun } from './view';
-
-const DIFF_LIMITS = { maxChars: 12_000_000, maxFileChars: 6_000_000, maxFiles: 2000 };
 
 export interface Bar {
   task?: string;
@@ -24,7 +20,6 @@ export interface Bar {
 
 export type RunDetail = ReturnType<typeof runDetail>;
 export type TaskDetail = RunDetail['tasks'][number];
-export type Diff = Omit<Patch, 'changes'>;
 
 export function runDetail(project: Project, runId: string) {
   const view = viewRun(project, runId);
@@ -79,17 +74,4 @@ function readPast({ log }: Project, runId: string): { timeline: Bar[]; handoffs:
     timeline.push(bar);
   }
   return { timeline, handoffs };
-}
-
-/** One task's changes or, without a task, all that has been merged. The trees come from the log, never from the caller. */
-export async function runDiff(project: Project, runId: string, taskId: string | undefined): Promise<Diff> {
-  const { tasks, integration, spec } = loadRun(project, runId);
-  const span =
-    taskId === undefined
-      ? integration && { before: integration.base, after: integration.head }
-      : tasks.get(taskId)?.span;
-  if (!span) return { files: [], leftOut: [] };
-  const { git } = await usersWorkspace(spec.cwd);
-  const { files, leftOut } = await boundedPatch(git, { from: span.before, to: span.after }, DIFF_LIMITS);
-  return { files, leftOut };
 }

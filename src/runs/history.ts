@@ -35,8 +35,11 @@ export function readHistorySince(
   project: Project,
   runId: string,
   revision: number,
-): { entries: Entry[]; revision: number } {
+): { entries: (Entry & { atMs: number })[]; revision: number } {
   const fresh = project.log.events(runId, revision);
-  const entries = fresh.flatMap((logged) => toEntry(logged, () => loadRun(project, runId)) ?? []);
+  const entries = fresh.flatMap((logged) => {
+    const entry = toEntry(logged, () => loadRun(project, runId));
+    return entry ? { ...entry, atMs: logged.atMs } : [];
+  });
   return { entries, revision: fresh.at(-1)?.seq ?? revision };
 }

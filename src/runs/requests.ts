@@ -1,3 +1,4 @@
+import { LANDINGS } from '../base/vocabulary';
 // What a lead may ask, from a tool, a command or the dashboard.
 
 import * as z from 'zod';
@@ -30,11 +31,13 @@ const text = z
 
 export const startSchema = z.object({
   cd,
-  goal: text.min(1, 'must say what to do'),
+  goal: text.min(1, 'must say what to do').optional(),
+  after: word.trim().optional().describe('A run or call to follow up. After a review, goal is optional'),
   mode: z.enum(TEAM_MODES).default('serial'),
   intent: z.enum(INTENTS).optional(),
   worker: word.optional().describe('coder, codex, gemini or a backend'),
   reviewer: word.optional().describe('An agent, or none'),
+  reviewers: boundedList(word, MAX_ROLES).optional().describe('A panel'),
   verify,
   write_scope: writeScope,
   tasks: planSchema.optional(),
@@ -54,6 +57,7 @@ export const decisionSchema = z.object({
   tasks: planSchema.optional(),
   revision: z.int().optional(),
   force: z.boolean().optional().describe('approve despite a failed verify'),
+  land: z.enum(LANDINGS).optional().describe('For approve; text is the commit message'),
 });
 
 export const historySchema = z.object({

@@ -36,6 +36,7 @@ export function folderOf(cd: string): string {
 export function toRunSpec(request: StartRequest, config: Config, project: ProjectSettings): RunSpec {
   const { goal, mode: name, tasks, roles, rounds } = request;
   const mode = MODES[name];
+  if (!goal) throw new FailureError('goal is required.');
   if (tasks?.length && !mode.tasks) throw new FailureError(`Mode ${name} takes no tasks. Use parallel or max.`);
   if (!tasks?.length && mode.tasks === 'required')
     throw new FailureError(`Mode ${name} needs tasks. For one task, use serial.`);
@@ -70,11 +71,13 @@ function toDefaults(request: StartRequest, config: Config, cwd: string): RunSpec
   const agent = request.worker || config.team.worker || defaultWorker(config);
   // Research has no diff, so it is reviewed only on request.
   const usual = intent === 'research' ? 'none' : config.team.reviewer || (agent === 'codex' ? 'none' : 'codex');
-  const reviewer = request.reviewer || usual;
+  const named = [...new Set([request.reviewer, ...(request.reviewers ?? [])].flatMap((name) => name || []))];
+  const reviewers = (named.length > 0 ? named : [usual]).filter((name) => name !== 'none');
   return {
     intent,
     agent,
-    reviewer: reviewer === 'none' ? undefined : reviewer,
+    reviewer: reviewers[0],
+    reviewers: reviewers.length > 1 ? reviewers : undefined,
     verify: verify?.trim() || undefined,
     scope: parsed.scope,
   };
@@ -93,11 +96,11 @@ function defaultWorker(config: Config): string {
 }
 
 /** For a coder that the user has begun to set up, whose token may be missing only from this environment. */
-export function standInWarnings({ worker, mode }: StartRequest, config: Config): string[] {
+export function standInWarnings({ worker }: StartRequest, { mode, defaults }: RunSpec, config: Config): string[] {
   const { api_token, base_url, model } = config.coder;
   const isBegun = [api_token, base_url, model].some((setting) => setting !== undefined);
   const isDefault = !worker && !config.team.worker && mode !== 'arena';
-  return isBegun && isDefault && defaultWorker(config) === 'codex'
+  return isBegun && isDefault && defaults.agent === 'codex' && 'error' in resolveBackend(config)
     ? ['The coder has no api_token, so Codex is the worker.']
     : [];
 }

@@ -3,6 +3,7 @@ import type { BoardEvent } from '../board/events';
 import { apply, newRun } from '../board/reduce';
 import { type Run, tasksOf } from '../board/run';
 import type { TaskSpec } from '../board/spec';
+import { reviewersOf } from '../board/spec';
 import { projectRoot } from '../config/project';
 import type { ProjectSettings } from '../config/project-file';
 import { loadProjectSettings } from '../config/project-file';
@@ -14,6 +15,7 @@ import { warningEvents } from '../engine/steps/context';
 import { nextCommits } from '../workflows';
 import { gitLine } from '../workspace/git';
 import { findRepo } from '../workspace/repo';
+import { followUp } from './follow-up';
 import { configForLead } from './lead';
 import { ensureSupervisor } from './ownership';
 import { newRunId, openProject, type Project } from './project';
@@ -34,7 +36,7 @@ export async function startRun(request: StartRequest): Promise<{ project: Projec
   const { config, settings, warnings } = settingsFor(request);
   const { run, events } = draftRun(request, config, settings);
   await checkRun(run, config, settings);
-  warnings.push(...standInWarnings(request, config));
+  warnings.push(...standInWarnings(request, run.spec, config));
   const project = openProject(run.spec.cwd);
   project.log.transaction(() => {
     ensureSupervisor(project, project.log.start(run.id, run.spec, [...events, ...warningEvents(warnings)]));
@@ -52,14 +54,16 @@ export async function dryRun(request: StartRequest): Promise<{ prompts: Prompt[]
     warnings.push(`The run would be refused: ${error.message}`);
   });
   const prompts = tasksOf(run).flatMap((task): Prompt[] => {
-    const { id: task_id, agent, reviewer } = task.spec;
+    const { id: task_id, agent } = task.spec;
     const first: Prompt = { task_id, role: 'worker', agent, prompt: workerPrompt(run, task) };
-    if (!reviewer) return [first];
     const prompt = reviewPrompt(run.spec.lang, reviewBrief(run, task), {
       files: [{ path: '', text: '(the measured diff)' }],
       leftOut: [],
     });
-    return [first, { task_id, role: 'reviewer', agent: reviewer, prompt }];
+    return [
+      first,
+      ...reviewersOf(task.spec).map((name): Prompt => ({ task_id, role: 'reviewer', agent: name, prompt })),
+    ];
   });
   return { prompts, warnings };
 }
@@ -71,12 +75,9 @@ function settingsFor({ cd }: StartRequest): { config: Config; settings: ProjectS
 }
 
 /** The run in memory, with the tasks that its mode opens with. */
-function draftRun(
-  request: StartRequest,
-  config: Config,
-  settings: ProjectSettings,
-): { run: Run; events: BoardEvent[] } {
-  const spec = storable(toRunSpec(request, config, settings), config);
+function draftRun(given: StartRequest, config: Config, settings: ProjectSettings): { run: Run; events: BoardEvent[] } {
+  const { request, after } = followUp(given, config);
+  const spec = storable({ ...toRunSpec(request, config, settings), after }, config);
   const run = newRun(newRunId(), spec, Date.now());
   const events = nextCommits(run);
   for (const event of events) apply(run, { seq: run.revision + 1, atMs: run.startedAtMs, event });

@@ -1,6 +1,6 @@
 import { preflight } from '../agents/preflight';
 import { throwIf } from '../base/failure';
-import { type TaskSpec, writes } from '../board/spec';
+import { reviewersOf, type TaskSpec, writes } from '../board/spec';
 import type { Config } from '../config/schema';
 import { refuseCommand } from '../engine/command';
 import { teamTurn } from '../engine/roles';
@@ -19,6 +19,6 @@ export function checkTasks(specs: TaskSpec[], config: Config, cwd: string): void
     throwIf(refuseCommand('verify', spec.verify, config));
     const heirs = spec.kind === 'work' ? config.team.escalate : [];
     for (const worker of [spec.agent, ...heirs]) checkAgent(worker, writes(spec), spec.goal);
-    if (spec.reviewer) checkAgent(spec.reviewer, false, spec.goal);
+    for (const reviewer of reviewersOf(spec)) checkAgent(reviewer, false, spec.goal);
   }
 }

@@ -5,6 +5,7 @@ import { editsOf, hasWritten, type Run } from '../board/run';
 import { StoredJournal } from '../engine/journal';
 import { usersWorkspace, withTreeLock } from '../engine/measure/users-tree';
 import { recover } from '../engine/recovery';
+import { warningEvents } from '../engine/steps/context';
 import { GitError, showPaths } from '../workspace/git';
 import { refName } from '../workspace/repo';
 import type { Workspace } from '../workspace/snapshot';
@@ -27,8 +28,11 @@ export async function undoRun(project: Project, run: Run): Promise<void> {
   }
   if (run.busy.steps > 0)
     await recover(new StoredJournal(project, run.id, project.owners.of(run.id).epoch), project.owners);
-  if (!hasWritten(run))
-    throw new FailureError('There is nothing to undo: no change to your tree was measured for this run.');
+  if (!hasWritten(run)) {
+    throw new FailureError(
+      ['There is nothing to undo: no change to your tree was measured for this run.', ...commitWarnings(run)].join(' '),
+    );
+  }
 
   try {
     const workspace = await usersWorkspace(run.spec.cwd);
@@ -70,10 +74,17 @@ async function takeBack(project: Project, run: Run, workspace: Workspace): Promi
       : [{ type: 'closed', actor: 'lead', status: 'cancelled', reason: 'undone' }];
     project.log.append(run.id, [
       ...closing,
+      ...warningEvents(commitWarnings(run)),
       { type: 'undone', actor: 'lead', keptAt: refName(run.id, name), edit, left },
     ]);
     if (!closed) ensureSupervisor(project, run);
   });
+}
+
+function commitWarnings({ closed, commit, approval }: Run): string[] {
+  if (closed !== 'accepted' || !commit) return [];
+  if (approval?.land === 'branch') return [`The branch stays. To remove it: git branch -D ${commit.branch}`];
+  return [`Commit ${commit.id.slice(0, 12)} stays, and the undo is an uncommitted change on top of it.`];
 }
 
 function describeLeft({ id, spec }: Run, left: Omission[]): string {

@@ -1,9 +1,10 @@
+import type { Review } from '../board/events';
 // A run as the lead reads it: the current state only.
 
 import { causeDetail, isoTime, treatmentOf } from '../base/causes';
 import { describeFailure } from '../base/failure';
 import type { LeadAction } from '../base/vocabulary';
-import type { Finding, Handoff } from '../board/answers';
+import type { Handoff } from '../board/answers';
 import type { Party, State } from '../board/events';
 import type { ChangedFile, Usage, VerifyResult } from '../board/evidence';
 import { briefVerify, type Omission } from '../board/evidence';
@@ -23,6 +24,7 @@ export interface TaskView {
   task_id: string;
   state: State;
   next_actor: Party;
+  SESSION_ID?: string;
   passed?: true;
   dropped?: true;
   question?: string;
@@ -41,7 +43,9 @@ export interface TaskView {
   weakened_checks?: Omission[];
   verdict?: string;
   review_summary?: string;
-  findings?: Finding[];
+  /** Each reviewer's own verdict. */
+  panel?: Record<string, string>;
+  findings?: Review['findings'];
   result?: string;
   result_file?: string;
   earlier_results?: string[];
@@ -61,6 +65,8 @@ export interface RunView {
   verify?: VerifyResult;
   weakened_checks?: Omission[];
   report?: object;
+  commit?: string;
+  branch?: string;
   /** Accepted although `verify` failed. */
   forced?: true;
   not_landed?: Omission[];
@@ -77,7 +83,11 @@ const orNothing = <T>(items: T[] | undefined): T[] | undefined => (items?.length
 
 export function viewRun(project: Project, runId: string): RunView {
   const status = statusOf(project, runId);
-  const run = loadRun(project, runId);
+  return viewOf(loadRun(project, runId), status);
+}
+
+export function viewOf(run: Run, status: Status): RunView {
+  const commit = run.closed === 'accepted' ? run.commit : undefined;
   const { integration, spent } = run;
   const undo = run.undos.at(-1);
   return {
@@ -93,6 +103,8 @@ export function viewRun(project: Project, runId: string): RunView {
     verify: run.verify && briefVerify(run.verify),
     weakened_checks: run.verify && orNothing(tasksOf(run).flatMap(({ weakenedChecks }) => weakenedChecks)),
     report: modeOf(run).report?.(run),
+    commit: commit?.id,
+    branch: commit?.branch,
     forced: (run.closed === 'accepted' && run.verify?.passed === false) || undefined,
     not_landed: run.closed === 'accepted' ? orNothing(tasksOf(run).flatMap(notLandedOf)) : undefined,
     undone: undo ? true : undefined,
@@ -138,7 +150,7 @@ function nextFor(run: Run, status: Status): LeadAction[] {
 
 function viewTask(run: Run, task: Task): TaskView {
   const { spec, block, folder } = task;
-  const { answer, answerFile } = task.round;
+  const { answer, answerFile, opinions } = task.round;
   const { review, ...evidence } = evidenceOf(task);
   // In the user's own tree, a later result is about the same files.
   const later = run.spec.isolated ? undefined : run.verify;
@@ -152,6 +164,7 @@ function viewTask(run: Run, task: Task): TaskView {
     task_id: spec.id,
     state: task.state,
     next_actor: task.nextActor,
+    SESSION_ID: spec.kind === 'work' ? task.sessions.worker : undefined,
     passed: (hasPassed(task) && later?.passed !== false) || undefined,
     dropped: isDropped || undefined,
     question: isQuestion ? block.text : undefined,
@@ -169,6 +182,7 @@ function viewTask(run: Run, task: Task): TaskView {
     weakened_checks: orNothing(task.weakenedChecks),
     verdict: review?.verdict,
     review_summary: reviewSummaryOf(review),
+    panel: opinions && Object.fromEntries([...opinions].map(([member, { verdict }]) => [member, verdict])),
     findings: review?.findings,
     result: (hasResult && answer) || undefined,
     result_file: hasResult ? answerFile : undefined,

@@ -1,12 +1,13 @@
 import { withUsage } from '../board/bills';
 import type { BoardEvent, LoggedEvent } from '../board/events';
-import type { Bill, Run } from '../board/run';
+import type { Bill, Run, Task } from '../board/run';
 import type { Database } from './database';
 
 /** A team's turn, or a whole direct call. `agent` had the last word. */
 interface Call {
   agent?: string;
-  succeeded: boolean;
+  /** The agents whose part in it ended well. */
+  succeeded: (string | undefined)[];
   workMs: number;
   bills: Bill[];
 }
@@ -23,7 +24,7 @@ export function countCall(db: Database, run: Run, { atMs, event }: LoggedEvent):
   const main = bills.find(({ agent }) => agent === last);
   for (const bill of bills) {
     const { agent, usage } = bill;
-    const outcome = [agent, usage.model ?? null, succeeded && agent === last ? 1 : 0, bill === main ? workMs : 0];
+    const outcome = [agent, usage.model ?? null, succeeded.includes(agent) ? 1 : 0, bill === main ? workMs : 0];
     const tokens = [usage.input_tokens, usage.cached_input_tokens, usage.output_tokens];
     const sql = 'INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)';
     db.run(sql, run.id, atMs, ...outcome, ...tokens, usage.cost_usd ?? null);
@@ -31,17 +32,29 @@ export function countCall(db: Database, run: Run, { atMs, event }: LoggedEvent):
 }
 
 function endedTurn({ tasks }: Run, event: BoardEvent, atMs: number): Call | undefined {
-  const step = tasks.get(event.task ?? '')?.step;
+  const task = tasks.get(event.task ?? '');
+  const step = task?.step;
   if (event.type !== 'step_finished' || !step) return undefined;
   const { agent, failure, usage } = event;
   const bills = agent && usage ? withUsage(step.bills, { agent, usage }) : step.bills;
-  return { agent, bills, succeeded: !failure, workMs: atMs - step.startedAtMs - step.sleptMs };
+  const members = step.kind === 'review' ? membersWhoJudged(task) : [];
+  return {
+    agent,
+    bills,
+    succeeded: [...members, ...(failure ? [] : [agent])],
+    workMs: atMs - step.startedAtMs - step.sleptMs,
+  };
 }
 
+const membersWhoJudged = ({ round }: Task): string[] =>
+  [...(round.opinions ?? [])].flatMap(([member, { verdict }]) => (verdict === 'inconclusive' ? [] : member));
+
 /** One whose server died is never closed by it. Recovery ends its step. */
-function endedCall({ spec, spent }: Run, event: BoardEvent): Call | undefined {
+function endedCall({ spec, spent, tasks }: Run, event: BoardEvent): Call | undefined {
   const wasInterrupted = event.type === 'step_finished' && (event.abandoned || event.failure?.kind === 'interrupted');
   if (!wasInterrupted && (event.type !== 'closed' || event.actor !== 'system')) return undefined;
-  const succeeded = event.type === 'closed' && event.status === 'accepted';
-  return { agent: spent.latestAgent ?? spec.defaults.agent, succeeded, workMs: spent.workMs, bills: spent.bills };
+  const agent = spent.latestAgent ?? spec.defaults.agent;
+  const alone = event.type === 'closed' && event.status === 'accepted' ? [agent] : [];
+  const succeeded = spec.defaults.reviewers ? [...tasks.values()].flatMap(membersWhoJudged) : alone;
+  return { agent, succeeded, workMs: spent.workMs, bills: spent.bills };
 }

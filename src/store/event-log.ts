@@ -5,6 +5,7 @@ import { apply, fold, newRun } from '../board/reduce';
 import { refusalOf } from '../board/rules';
 import { type Run, tasksOf } from '../board/run';
 import type { RunSpec } from '../board/spec';
+import { reviewersOf } from '../board/spec';
 import { countCall } from './calls';
 import type { Database } from './database';
 
@@ -113,7 +114,7 @@ export class EventLog {
   }
 
   private summarise(run: Run): void {
-    const agents = new Set(tasksOf(run).flatMap(({ spec }) => [spec.agent, ...(spec.reviewer ? [spec.reviewer] : [])]));
+    const agents = new Set(tasksOf(run).flatMap(({ spec }) => [spec.agent, ...reviewersOf(spec)]));
     const cost = run.spent.pricedTurns > 0 ? run.spent.costUsd : null;
     const values = [run.closed ?? this.statusOf(run), JSON.stringify([...agents]), run.updatedAtMs, cost, run.id];
     this.db.run('UPDATE runs SET status = ?, agents = ?, updated = ?, cost = ? WHERE id = ?', ...values);

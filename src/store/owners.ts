@@ -50,7 +50,8 @@ export class Owners {
     this.db.run(sql, runId, task, JSON.stringify(process));
   }
 
+  /** With the members of its panel, which are there as `TASK/MEMBER`. */
   clearLive(runId: string, task: string): void {
-    this.db.run('DELETE FROM live WHERE run = ? AND task = ?', runId, task);
+    this.db.run("DELETE FROM live WHERE run = ? AND instr(task || '/', ? || '/') = 1", runId, task);
   }
 }

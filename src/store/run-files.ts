@@ -8,7 +8,7 @@ const MAX_TRANSCRIPT_CHARS = 64 * 1024 * 1024;
 export const runDir = (runId: string): string => join(stateDir(), 'runs', runId);
 
 /** Saves text that does not fit in a reply. Returns its path, or undefined when nothing can be written. */
-export function saveRunFile(runId: string, name: string, text: string): string | undefined {
+export function saveRunFile(runId: string, name: string, text: string | Buffer): string | undefined {
   const file = openRunFile(runId, name, 'w');
   if (!file) return undefined;
   try {

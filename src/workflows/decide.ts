@@ -1,3 +1,4 @@
+import type { Landing } from '../base/vocabulary';
 import { LEAD_ACTIONS, type LeadAction } from '../base/vocabulary';
 import type { BoardEvent, Party, State } from '../board/events';
 import { checkPlan, type TaskInput, toTaskInput } from '../board/plan';
@@ -16,6 +17,7 @@ export interface Decision {
   revision?: number;
   /** Approves although the run's `verify` fails. */
   force?: boolean;
+  land?: Landing;
 }
 
 export type Decided = BoardEvent[] | { error: string };
@@ -32,11 +34,20 @@ export function allowedActions(run: Run): LeadAction[] {
 }
 
 /** Other tasks move on all the time, so a decision about one task is stale only when that task, or the run, has changed. */
-export function staleness(run: Run, { revision, task: id }: Decision): string | undefined {
+export function staleness(run: Run, decision: Decision): string | undefined {
+  const { revision, task: id } = decision;
   if (revision === undefined || revision === run.revision) return undefined;
+  // Work that is under way moves on with every request, so only another decision outdates a word to it.
+  if (isAside(run, decision) && revision < run.revision && revision >= run.decidedSeq) return undefined;
   const task = id === undefined ? undefined : run.tasks.get(id);
   if (task && revision < run.revision && revision >= Math.max(task.lastSeq, run.lastSeq)) return undefined;
   return `That decision is stale: it was made at revision ${revision}, and the run is at ${run.revision}. Look again, and then decide.`;
+}
+
+function isAside(run: Run, decision: Decision): boolean {
+  if (decision.action === 'note') return run.busy.steps > 0;
+  const [task] = decision.action === 'revise' ? whereOpen(run, decision).tasks : [];
+  return task !== undefined && task.nextActor !== 'lead';
 }
 
 /** The events that a decision of the lead's comes to, or why it is refused. `caps` is the allowance that `resume` gives. */
@@ -48,14 +59,14 @@ export function decide(run: Run, decision: Decision, caps: Caps): Decided {
   if (!text && NEED_TEXT.includes(action)) return { error: `${action} needs text.` };
   if (action === 'note') return [{ type: 'message', actor, kind: 'note', text }];
 
+  const approved = { type: 'approved', actor, land: decision.land, text: text || undefined } as const;
   const meansRun = id === undefined || tasksOf(run, 'work').length === 1;
-  if (action === 'approve' && meansRun && isOverruling(run, decision))
-    return [{ type: 'approved', actor, force: true }];
+  if (action === 'approve' && meansRun && isOverruling(run, decision)) return [{ ...approved, force: true }];
   const { isOpenForRun, tasks } = whereOpen(run, decision);
   if (!isOpenForRun && tasks.length === 0) return refusal(run, decision);
   if (action === 'plan') return plan(run, decision);
   if (action === 'resume') return [{ type: 'renewed', actor, caps }, ...tasks.flatMap(unblock)];
-  if (action === 'approve' && isOpenForRun && meansRun) return [{ type: 'approved', actor }];
+  if (action === 'approve' && isOpenForRun && meansRun) return [approved];
 
   const [task, ...others] = tasks;
   if (!task) return refusal(run, decision);
@@ -83,7 +94,10 @@ function whereOpen(run: Run, { action, task: named }: Decision): { isOpenForRun:
   const matching = openings(run).filter(({ next }) => next.some((allowed) => synonyms.includes(allowed)));
   const openIds = new Set(matching.map(({ task }) => task));
   const meant = tasksOf(run).filter(({ spec }) => named === undefined || spec.id === named);
-  return { isOpenForRun: openIds.has(undefined), tasks: meant.filter(({ spec }) => openIds.has(spec.id)) };
+  const open = meant.filter(({ spec }) => openIds.has(spec.id));
+  // One that is under way is meant only where none waits for the lead.
+  const waiting = open.filter(({ nextActor }) => nextActor === 'lead');
+  return { isOpenForRun: openIds.has(undefined), tasks: waiting.length > 0 ? waiting : open };
 }
 
 function decideTask(run: Run, task: Task, decision: Decision): Decided {
@@ -122,7 +136,8 @@ const toReview = (task: Task, next: Party): BoardEvent[] =>
   task.state === 'REVIEW' ? [] : [...toExecute(task, 'lead'), moved(task, 'REVIEW', next)];
 
 function instruct(task: Task, kind: 'answer' | 'revise' | 'continue', text: string): BoardEvent[] {
-  return [{ type: 'message', actor, task: task.spec.id, kind, text }, ...toExecute(task, 'worker')];
+  const moves = task.nextActor === 'lead' ? toExecute(task, 'worker') : [];
+  return [{ type: 'message', actor, task: task.spec.id, kind, text }, ...moves];
 }
 
 /** A hand-off that still stands needs no new turn from the worker. */

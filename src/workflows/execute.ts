@@ -13,7 +13,7 @@ export function execute(run: Run, slots: number): Action[] {
   const replanning = isolated && run.integration ? [offer(['plan'])] : [];
   if (run.failure && !run.approval) return [awaitLead(['resume']), ...replanning];
   if (isolated && !run.integration) return [{ type: 'step', step: 'snapshot' }];
-  if (run.approval && !run.failure) return [isolated ? landIsolated(run) : acceptInPlace(run)];
+  if (run.approval && !run.failure) return [carryOutApproval(run)];
   if (droppedButMerged(run).length > 0) {
     return tasks.some(({ step }) => step?.kind === 'merge') ? [] : [{ type: 'step', step: 'withdraw' }];
   }
@@ -37,18 +37,20 @@ function choicesOnceAllPassed({ verify, hasDrifted, spec, failure }: Run): LeadA
   return hasDrifted ? ['plan', 'resume', 'approve'] : ['plan', 'resume'];
 }
 
-/** `land` writes only a tree that `verify` has seen. Given another, it makes that the run's tree, to be verified first. */
-function landIsolated(run: Run): Action {
-  const hasRebased = (run.approval?.rebases ?? 0) > 0;
-  return hasRebased && lacksVerify(run) ? VERIFY_ALL : { type: 'step', step: 'land' };
+function carryOutApproval(run: Run): Action {
+  const { land = 'tree' } = run.approval ?? {};
+  if (lacksVerify(run) && hasMovedOn(run)) return VERIFY_ALL;
+  if (land !== 'tree' && !run.commit) return { type: 'step', step: 'commit' };
+  if (run.spec.isolated && land !== 'branch') return { type: 'step', step: 'land' };
+  return run.commit ? { type: 'step', step: 'publish' } : accept();
 }
 
-function acceptInPlace(run: Run): Action {
-  const [task] = tasksOf(run, 'work');
-  const approvedTree = run.approval?.tree;
+/** Whether the tree that is approved is another than `verify` saw. For isolated work, `land` finds that out, and rebases. */
+function hasMovedOn(run: Run): boolean {
+  const { rebases = 0, tree } = run.approval ?? {};
+  if (run.spec.isolated) return rebases > 0;
   // Outside git nothing tells whether the files have changed.
-  const isAsVerified = approvedTree !== undefined && approvedTree === task?.round.verifiedTree;
-  return lacksVerify(run) && !isAsVerified ? VERIFY_ALL : accept();
+  return tree === undefined || tree !== tasksOf(run, 'work')[0]?.round.verifiedTree;
 }
 
 export const lacksVerify = (run: Run): boolean => !run.verify && combinedVerifies(run).length > 0;

@@ -1,6 +1,6 @@
+import { describeFindings } from '../board/findings';
 // The life of one task, which every mode shares.
 
-import type { Finding } from '../board/answers';
 import type { BoardEvent, Message, Step } from '../board/events';
 import { describeVerify } from '../board/evidence';
 import type { Run, Task } from '../board/run';
@@ -31,6 +31,9 @@ export function advanceTask(run: Run, task: Task, allowance: Allowance): Action 
   if (task.state === 'PLAN') return begin(task);
   if (task.state === 'EXECUTE') return turn(task, 'work', allowance);
   if (task.spec.kind !== 'work') return undefined;
+  // Its folder has the markers now, which no check should be blamed for.
+  if (task.round.conflicts) return merge(run, task);
+  if (task.isSteered) return commit(backToWorker(task));
   if (task.setbacks.outsideEdits > MAX_OUTSIDE_EDITS) {
     return block(task, 'conflict', 'The files in its worktree keep changing. Stop what writes there, and resume.');
   }
@@ -72,7 +75,7 @@ function judge(run: Run, task: Task, allowance: Allowance): Action | undefined {
   if (!review) return turn(task, 'review', allowance);
   if (review.verdict === 'inconclusive') return block(task, 'inconclusive', review.summary);
   if (review.verdict !== 'revise') return undefined;
-  const told = { kind: 'findings', text: describeFindings(review.summary, review.findings) } as const;
+  const told = { kind: 'findings', text: describeFindings(review) } as const;
   if (setbacks.rejections < limit) return sendBack(task, told.kind, told.text);
   const why = `The reviewer still asks for changes after the max_review_rounds of ${limit}.`;
   return handOver(run, task, told, why) ?? block(task, 'cap', why);
@@ -125,23 +128,14 @@ export function sendBack(task: Task, kind: Message['kind'], text: string): Actio
   return commit({ type: 'message', actor: 'reviewer', task: task.spec.id, kind, text }, backToWorker(task));
 }
 
-/** What the lead may do about a task whose turn is theirs. */
+/** What the lead may do about a task. */
 export function leadOptions(task: Task, { spec: run }: Run): Action[] {
   const { spec, state, block: blocked, nextActor } = task;
-  if (nextActor !== 'lead') return [];
-  if (hasPassed(task)) return [offer(['revise'], spec.id)];
+  if (nextActor !== 'lead' || hasPassed(task)) return [offer(['revise'], spec.id)];
   if (state === 'PLAN_CHANGE') return [awaitLead(run.isolated ? ['answer', 'plan'] : ['answer'], spec.id)];
   if (blocked?.cause === 'question' || blocked?.cause === 'scope_violation') {
     return [awaitLead(blocked.cause === 'question' ? ['answer'] : ['answer', 'approve'], spec.id)];
   }
   // Where the hand-off still stands, the lead can overrule what stopped it.
   return [awaitLead(blocked?.from === 'REVIEW' ? ['answer', 'approve', 'resume'] : ['answer', 'resume'], spec.id)];
-}
-
-function describeFindings(summary: string, findings: Finding[]): string {
-  const lines = findings.map(({ severity, file, line, issue, fix }) => {
-    const place = file ? ` ${file}${line ? `:${line}` : ''}` : '';
-    return `- [${severity}]${place} ${issue}${fix ? ` → ${fix}` : ''}`;
-  });
-  return [summary, ...lines].join('\n').trim();
 }

@@ -60,7 +60,8 @@ async function trackedIn({ root }: Repo, folder: BytePath): Promise<BytePath[]> 
   return splitNul(listed).map((path) => `${folder}/${path}`);
 }
 
-function withUsersIndex<T>({ indexFile }: Repo, work: (index: string) => Promise<T>): Promise<T> {
+/** Gives `work` a copy of it. */
+export function withUsersIndex<T>({ indexFile }: Repo, work: (index: string) => Promise<T>): Promise<T> {
   return withTempPath((index) => {
     if (existsSync(indexFile)) copyIndex(indexFile, index);
     return work(index);

@@ -51,7 +51,7 @@ test('every config key is still a setting', () => {
   expect([error, warnings]).toEqual([undefined, []]);
 });
 
-const RUN_FLAGS = '--worker --reviewer --verify --scope --dry-run --output --zh --no-wait --json';
+const RUN_FLAGS = '--worker --reviewer --after --verify --scope --dry-run --output --zh --no-wait --json';
 
 test.each([
   [
@@ -65,8 +65,14 @@ test.each([
   ['run', `${RUN_FLAGS} --intent --plan --role --rounds serial parallel arena max`],
   ...['implement', 'fix', 'refactor', 'test', 'research'].map((intent) => [intent, RUN_FLAGS]),
   ['status', '--json --wait --output'],
-  ['inbox', '--json'],
-  ['act', '--json --task --plan --revision --force --no-wait answer plan approve revise note resume cancel undo'],
+  ['inbox', '--json --all'],
+  ['diff', '--task --stat'],
+  ['review', '--reviewer --json'],
+  ['watch', 'run'],
+  [
+    'act',
+    '--json --task --plan --revision --force --land --no-wait answer plan approve revise note resume cancel undo',
+  ],
   ['history', '--json --last --from --search'],
   ['stats', '--json --all'],
   ['prune', '--json --days --all --dry-run'],

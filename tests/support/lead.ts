@@ -19,3 +19,21 @@ export async function runLead(world, script, ...otherTools) {
 }
 
 export const useTool = (name, input) => ({ tool: { name: `mcp__ccg__${name}`, input } });
+
+/** Has the real Claude Code make the calls that a generator yields. Each `yield` gives the call's reply. */
+export async function leadThrough(world, flow) {
+  await register(world);
+  const steps = flow((name, input) => useTool(name, { cd: world.project, ...input }));
+  const faults = [];
+  const { requests } = await runLead(world, ({ toolResults }) => {
+    try {
+      const reply = toolResults.at(-1)?.text.split('\n')[0];
+      return steps.next(reply && JSON.parse(reply)).value ?? { text: 'Done.' };
+    } catch (error) {
+      faults.push(error);
+      return { text: 'Failed.' };
+    }
+  });
+  if (faults.length > 0 || !steps.next().done) throw faults[0] ?? new Error('The lead stopped early.');
+  return { calls: requests.at(-1).toolResults.length };
+}

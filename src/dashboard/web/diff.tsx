@@ -2,7 +2,7 @@ import parseDiff from 'parse-diff';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Finding } from '../../board/answers';
-import type { Diff } from '../../runs/detail';
+import type { Diff } from '../../runs/diff';
 import { Problem, Tag } from './parts';
 import { useData } from './server';
 import { t } from './words';

@@ -61,6 +61,8 @@ const WORDS = {
   snapshot: ['Snapshot', '快照'],
   merge: ['Merge', '合并'],
   withdraw: ['Take out a dropped task', '撤出已放弃的任务'],
+  commit: ['Committing', '提交'],
+  publish: ['Updating the branch', '更新分支'],
   verify_all: ['Combined verify', '整体检查'],
   land: ['Landing', '落地'],
 

@@ -15,11 +15,19 @@ function newest(items: string[], maxChars: number): string {
   return bullets(lastThatFit(recent, maxChars));
 }
 
+export const MAX_NOTE_CHARS = BOUNDS.notes / 2;
+
+/** What has changed in the files, as a worker is shown it. */
+export interface Changes {
+  soFar?: string;
+  outside?: { files: string[]; diff: string };
+}
+
 /** What a task's agent is told next: all of it at first, and after that only what is new. */
-export function workerPrompt(run: Run, task: Task, diffSoFar = ''): string {
+export function workerPrompt(run: Run, task: Task, { soFar = '', outside }: Changes = {}): string {
   const { lang, goal } = run.spec;
   const { spec } = task;
-  const { hasTask, notesSeen, inbox } = task.briefing;
+  const { hasTask, inbox } = task.briefing;
   const render = (name: string, values?: Values): string => renderPrompt(lang, name, values);
   const brief = {
     work: () => workBrief(run, task),
@@ -27,11 +35,14 @@ export function workerPrompt(run: Run, task: Task, diffSoFar = ''): string {
     coordinate: () => render('roles/coordinator', { goal, ...debateSoFar(run) }),
     plan: () => render('roles/planner', { goal, verify: run.spec.defaults.verify }),
   }[spec.kind];
-  const notes = newest(run.notes.slice(hasTask ? notesSeen : 0), BOUNDS.notes);
+  const { workers: _workers, ...earlier } = run.spec.after ?? {};
   const parts = [
     hasTask ? '' : brief(),
-    hasTask ? '' : workSoFar(run, task, diffSoFar),
-    render('notes', { notes }),
+    hasTask ? '' : render('earlier', earlier),
+    hasTask ? '' : workSoFar(run, task, soFar),
+    render('outside_edits', { files: bullets(outside?.files), diff: fenced(outside?.diff ?? '', 'diff') }),
+    newNotes(run, task),
+    task.pastRounds.at(-1)?.wasSteered && hasTask ? render('messages/stopped') : '',
     ...inbox.map((message) => describeMessage(run, task, message)),
     spec.kind === 'debate' && run.debate.length > 0 ? render('roles/rebuttal', debateSoFar(run, spec.id)) : '',
     spec.kind === 'plan' && task.output ? render('roles/compare', planningSoFar(run)) : '',
@@ -48,10 +59,19 @@ export function callPrompt(run: Run, task: Task, prompt: string): string {
   return scope ? `${prompt}\n\n${scope}` : prompt;
 }
 
+function newNotes({ spec, notes }: Run, { briefing }: Task): string {
+  const unseen = notes.slice(briefing.hasTask ? briefing.notesSeen : 0);
+  return renderPrompt(spec.lang, 'notes', { notes: newest(unseen, BOUNDS.notes) });
+}
+
 const ending = (run: Run, { spec }: Task): string => renderPrompt(run.spec.lang, `endings/${ENDINGS[spec.kind]}`);
 
 export function repairPrompt(run: Run, task: Task): string {
-  return renderPrompt(run.spec.lang, 'repair', { fault: task.failure?.message, ending: ending(run, task) });
+  return renderPrompt(run.spec.lang, 'repair', {
+    fault: task.failure?.message,
+    notes: newNotes(run, task),
+    ending: ending(run, task),
+  });
 }
 
 function workBrief(run: Run, { spec }: Task): string {
@@ -100,6 +120,7 @@ export function reviewBrief(run: Run, task: Task): string {
   const { verify } = evidenceOf(task);
   return renderPrompt(run.spec.lang, 'review_task', {
     goal: spec.goal,
+    findings: run.spec.after?.findings,
     notes: newest(
       [...run.decisions.filter((made) => made.task === spec.id).map(({ text }) => text), ...run.notes],
       BOUNDS.notes,

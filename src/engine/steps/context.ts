@@ -13,7 +13,11 @@ export interface StepContext extends TurnContext {
   /** For what must be known even if we are killed before the step ends. */
   commit(...events: BoardEvent[]): void;
   warn(texts: string[]): void;
+  /** In place of the step's own, for each member of a panel, since they work at once. */
+  hooksFor(member: string): AgentHooks;
 }
+
+export type AgentHooks = Required<Pick<TurnContext, 'onEvent' | 'onSpawn'>>;
 
 /** How a step ended, and what else goes on the board with that, in one commit. */
 export interface StepResult extends Omit<EventOf<'step_finished'>, 'type' | 'actor' | 'task'> {

@@ -5,9 +5,11 @@ import type { Task } from '../../board/run';
 import { writes } from '../../board/spec';
 import { StoreError } from '../../store/database';
 import { timeCapText } from '../../workflows/caps';
+import { commit } from './commit';
 import type { RunStep, StepContext, StepResult, TaskStep } from './context';
 import { land } from './land';
 import { merge } from './merge';
+import { publish } from './publish';
 import { repair } from './repair';
 import { review } from './review';
 import { snapshot } from './snapshot';
@@ -25,7 +27,9 @@ const STEPS: Record<Step, TaskStep | RunStep> = {
   snapshot,
   withdraw,
   verify_all: verifyAll,
+  commit,
   land,
+  publish,
 };
 
 /** Only a writing turn cannot simply be repeated. */
@@ -33,6 +37,22 @@ export function interrupted(step: Step, task: Task | undefined): StepResult {
   if (step !== 'work' || !task || !writes(task.spec)) return { abandoned: true };
   return {
     failure: { kind: 'interrupted', message: 'The turn was interrupted. What it had written is in changed_files.' },
+  };
+}
+
+/** What is left of a step that the lead's correction has overtaken: its measurements, and a failure of its own. */
+export function steered(result: StepResult): StepResult {
+  const { failure, turn, hadBegun } = result;
+  const stands = failure && failure.kind !== 'interrupted' && failure.kind !== 'malformed';
+  if (stands) return { ...result, writes: [] };
+  const hadEnded = turn !== undefined && !turn.failure;
+  return {
+    ...result,
+    writes: [],
+    failure: undefined,
+    abandoned: undefined,
+    wasSteered: true,
+    hadBegun: hadBegun || hadEnded,
   };
 }
 

@@ -1,4 +1,4 @@
-import { FailureError } from '../../base/failure';
+import { FailureError, unexpected } from '../../base/failure';
 import type { BoardEvent } from '../../board/events';
 import type { Edit } from '../../board/evidence';
 import type { Run } from '../../board/run';
@@ -8,12 +8,14 @@ import { type BytePath, showPaths } from '../../workspace/git';
 import { wholeSnapshot } from '../../workspace/git-snapshot';
 import { emptySpan, pathsChangedIn, spanSince } from '../../workspace/meter';
 import { pin, type Repo, refName } from '../../workspace/repo';
+import { planAdvance } from '../../workspace/ship/publish';
 import type { Snapshot, Workspace } from '../../workspace/snapshot';
 import { commitTree, diffTrees, mergeTrees, setInTree } from '../../workspace/trees';
 import { integrate } from '../integration';
 import { usersWorkspace, withTreeLock } from '../measure/users-tree';
 import { conflictFailure } from '../places';
 import { type RunStep, type StepContext, type StepResult, warningEvents } from './context';
+import { finishShipping } from './publish';
 
 const MAX_REBASES = 3;
 
@@ -38,6 +40,7 @@ async function landLocked(context: StepContext, workspace: Workspace): Promise<S
   let start: Snapshot | undefined;
   async function claim(): Promise<void> {
     if (resumed) return;
+    if (run.commit) await planAdvance(repo, run.commit);
     start = await workspace.snapshot({ include: paths });
     await pin(repo, `${run.id}/landing`, { before: start.tree, as: merged.tree });
     // This commit is the point of no return: a cancel either came before it, or waits for the landing and is refused.
@@ -48,12 +51,21 @@ async function landLocked(context: StepContext, workspace: Workspace): Promise<S
 
   const written = conflicts.length > 0 ? current.tree : merged.tree;
   const facts = run.landing ? [await measureLanding(run, workspace, start ?? run.landing.before, paths, written)] : [];
-  if (conflicts.length === 0) return { facts, writes: [{ type: 'closed', actor: 'lead', status: 'accepted' }] };
+  if (conflicts.length === 0) {
+    const shipped = await finishShipping(run, repo).catch(landedUncommitted);
+    return { ...shipped, facts: [...facts, ...(shipped.facts ?? [])] };
+  }
   const partly = resumed ? ['A part of the work may have landed before the interruption. undo takes it back.'] : [];
   return {
     facts: [...facts, ...warningEvents(partly)],
     failure: conflictFailure(conflicts, "edits made meanwhile in the user's tree"),
   };
+}
+
+/** The landing must be recorded all the same, or it could not be undone. */
+function landedUncommitted(error: unknown): StepResult {
+  const failure = error instanceof FailureError ? error.failure : unexpected(error);
+  return { failure: { ...failure, message: `The files have landed. ${failure.message}` } };
 }
 
 /** Moves the run onto the user's tree as it is now, so that `verify`, and any task that must mend it, see that. */

@@ -1,10 +1,11 @@
 import { refusedTurn } from '../../agents/request';
-import type { BoardEvent } from '../../board/events';
-import type { Review, Task } from '../../board/run';
+import type { BoardEvent, Review } from '../../board/events';
+import type { Task } from '../../board/run';
 import { writes } from '../../board/spec';
 import { endOfCallTurn, storedAnswer } from '../answers';
 import { absorbEdits } from '../measure/folder';
 import { usersWorkspace } from '../measure/users-tree';
+import { askPanel } from '../panel';
 import { reviewPrompt } from '../prompts/review';
 import { reviewBrief } from '../prompts/task';
 import { isEmptyPatch, leftOutWarning, patchBetween, patchSince } from '../review-diff';
@@ -41,12 +42,18 @@ async function reviewTask(context: StepContext, task: Task): Promise<StepResult>
   const claimed = writes(spec) ? (round.handoff?.files ?? []) : [];
   const shown = patch ?? { files: [], leftOut: claimed.map((path) => ({ path, reason: 'not measured' })) };
   const prompt = reviewPrompt(run.spec.lang, reviewBrief(run, task), shown);
-  const step = await askRole(context, task, { role: 'reviewer', place, canWrite: false, prompt });
+  const wasShownWork = !writes(spec) || shown.files.length > 0;
+  const ask = spec.reviewers ? askPanel : askReviewer;
+  const { review: found, ...step } = await ask(context, task, { place, prompt, wasShownWork });
   if (step.failure) return step;
   if (patch) step.facts.push(...warningEvents(leftOutWarning(patch), spec.id));
-  const wasShownWork = !writes(spec) || shown.files.length > 0;
-  return { ...step, writes: [verdictEvent(task, judgeReview(step.turn, wasShownWork).review)] };
+  return { ...step, writes: [verdictEvent(task, found)] };
 }
+
+const askReviewer: typeof askPanel = async (context, task, { place, prompt, wasShownWork }) => {
+  const step = await askRole(context, task, { role: 'reviewer', place, canWrite: false, prompt });
+  return { ...step, review: judgeReview(step.turn, wasShownWork).review };
+};
 
 async function reviewRevision(context: StepContext, task: Task, revision: string): Promise<StepResult> {
   const { run, call, redact } = context;
@@ -58,6 +65,12 @@ async function reviewRevision(context: StepContext, task: Task, revision: string
     return { turn, answer, writes: [endOfCallTurn(task), verdictEvent(task, inconclusive(answer))] };
   }
   const prompt = redact(reviewPrompt(lang, call?.request.prompt ?? '', patch));
+  if (task.spec.reviewers) {
+    const question = { place: { cwd }, prompt, wasShownWork: patch.files.length > 0 };
+    const { review: combined, turn, facts } = await askPanel(context, task, question);
+    facts.push(...warningEvents(leftOutWarning(patch), task.spec.id));
+    return { turn, facts, writes: [endOfCallTurn(task), verdictEvent(task, combined)] };
+  }
   const step = await askRole(context, task, { role: 'worker', place: { cwd }, canWrite: false, prompt });
   const { review: found, prose } = judgeReview(step.turn, patch.files.length > 0);
   const isDoubtful = found.verdict === 'inconclusive';

@@ -1,12 +1,10 @@
-import { join } from 'node:path';
 import { tasksOf } from '../../board/run';
 import { combinedVerifies } from '../../workflows/execute';
 import { showPaths } from '../../workspace/git';
-import { requireRepo } from '../../workspace/repo';
 import { diagnose, type FailedVerify } from '../baseline';
-import { cwdIn, pinnedStart, worktreesDir } from '../places';
-import { inFreshFolder } from '../prepare';
+import { cwdIn } from '../places';
 import type { Place } from '../surroundings';
+import { inTrialFolder } from '../trial-folder';
 import { placeForVerify, runVerify, verifyInUsersTree } from '../verify-command';
 import type { RunStep, StepContext } from './context';
 
@@ -16,7 +14,7 @@ type Found = Pick<FailedVerify, 'command' | 'result' | 'root'>;
 /** Tasks that each pass can still fail together, or with what the user has changed since. */
 export const verifyAll: RunStep = async (context) => {
   const { run, signal } = context;
-  const found = await (run.spec.isolated ? inFolder(context) : inPlace(context));
+  const found = await (run.spec.isolated ? verifyTree(context, run.integration?.head ?? '') : inPlace(context));
   const { integration } = run;
   const span = integration ? { before: integration.base, after: integration.head } : tasksOf(run, 'work')[0]?.span;
   const { result } = found.result.passed ? found : await diagnose(context, { ...found, span, name: 'combined' });
@@ -35,12 +33,10 @@ async function runAll(context: StepContext, place: Place): Promise<Found> {
   return found;
 }
 
-async function inFolder(context: StepContext): Promise<Found> {
+export function verifyTree(context: StepContext, tree: string): Promise<Found> {
   const { run } = context;
-  const repo = await requireRepo(run.spec.cwd);
-  const commit = await pinnedStart(repo, run, run.integration?.head ?? '');
-  const blueprint = { repo, commit, neighbours: run.neighbours ?? [], slot: join(worktreesDir(run.id), 'combined') };
-  return inFreshFolder(context, blueprint, (folder) => runAll(context, { cwd: cwdIn(folder.path, run), folder }));
+  const trial = { tree, name: 'combined', commands: combinedVerifies(run) };
+  return inTrialFolder(context, trial, (folder) => runAll(context, { cwd: cwdIn(folder.path, run), folder }));
 }
 
 /** Where files were rewritten meanwhile it runs once more, which is enough for a formatter or one save. */

@@ -1,19 +1,16 @@
 import { findAgent } from '../../agents/registry';
 import { orThrow } from '../../base/failure';
-import type { Run, Task } from '../../board/run';
+import type { Task } from '../../board/run';
 import { writes } from '../../board/spec';
-import { boundedPatch } from '../../workspace/patch';
 import { endOfCallTurn, readEnding, storedAnswer } from '../answers';
 import { watchCheckout } from '../measure/checkout';
-import { measureInFolder } from '../measure/folder';
-import { measureInUsersTree, type TakeTurn, usersWorkspace } from '../measure/users-tree';
+import { absorbEdits, measureInFolder } from '../measure/folder';
+import { measureInUsersTree, type TakeTurn } from '../measure/users-tree';
+import { unknownChanges } from '../prompts/changes';
 import { callPrompt, workerPrompt } from '../prompts/task';
 import { askRole } from '../roles';
 import { placeOf } from '../task-place';
 import type { StepContext, StepTurn, TaskStep } from './context';
-
-/** Small, since the last session may have overflowed. The worker can read the rest. */
-const SO_FAR_LIMITS = { maxChars: 30_000, maxFileChars: 10_000, maxFiles: 100 };
 
 /** The worker's turn, which is measured if it may write. */
 export const work: TaskStep = async (context, task) => {
@@ -29,21 +26,17 @@ async function takeMeasuredTurn(context: StepContext, task: Task): Promise<StepT
   const { run, call } = context;
   const place = await placeOf(context, task);
   const canWrite = writes(task.spec);
-  const prompt = call
-    ? callPrompt(run, task, call.request.prompt)
-    : workerPrompt(run, task, await diffSoFar(run, task));
-  const takeTurn: TakeTurn = (watched) => askRole(watched, task, { role: 'worker', place, canWrite, prompt });
+  // The prompt is made last, once the files have been looked at.
+  const takeTurn: TakeTurn = async (watched) => {
+    const prompt = call
+      ? callPrompt(run, task, call.request.prompt)
+      : workerPrompt(run, task, await unknownChanges(run, task));
+    return askRole(watched, task, { role: 'worker', place, canWrite, prompt });
+  };
   if (!canWrite) return takeTurn(context);
   if (!place.folder) return measureInUsersTree(context, task, takeTurn);
+  if (task.round.number > 1) await absorbEdits(context, task, place.folder);
   const isConfined = orThrow(findAgent(context.config, task.spec.agent)).confinesShell;
   const takeWatchedTurn: TakeTurn = (given) => watchCheckout(given, task, takeTurn);
   return measureInFolder(context, task, place.folder, isConfined ? takeTurn : takeWatchedTurn);
-}
-
-/** For a session that is new to a task which has been worked on. */
-async function diffSoFar({ spec }: Run, { briefing, span }: Task): Promise<string> {
-  if (briefing.hasTask || !span || span.before === span.after) return '';
-  const { git } = await usersWorkspace(spec.cwd);
-  const { files } = await boundedPatch(git, { from: span.before, to: span.after }, SO_FAR_LIMITS);
-  return files.map(({ text }) => text).join('');
 }

@@ -20,22 +20,32 @@ const COPIED_SETTINGS =
   '^(filter|lfs|diff|submodule|user)\\.|^core\\.(autocrlf|eol|filemode|symlinks|ignorecase)$|^remote\\.origin\\.url$';
 const COPIED_FILES = ['info/exclude', 'info/attributes', 'shallow'];
 
-export async function makePrivateGit(repo: Repo, folder: string, head: string): Promise<void> {
+/** Without `settings`, it gets those that a worker needs. */
+export async function makePrivateGit(repo: Repo, folder: string, head: string, settings?: Setting[]): Promise<void> {
   const gitDir = join(folder, '.git');
-  const [refs, settings] = await Promise.all([
+  const [refs, copied] = await Promise.all([
     runGit(repo.git, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/tags', 'refs/remotes']),
-    runGit(repo.git, ['config', '--local', '--includes', '-z', '--get-regexp', COPIED_SETTINGS], { codes: [0, 1] }),
+    settings ?? readSettings(repo, ['--local', '--get-regexp', COPIED_SETTINGS]),
   ]);
   for (const name of ['objects/info', 'refs', 'info']) mkdirSync(join(gitDir, name), { recursive: true });
   writeFileSync(join(gitDir, 'HEAD'), `${head}\n`);
   writeFileSync(join(gitDir, 'packed-refs'), refs);
-  writeFileSync(join(gitDir, 'config'), configText(repo, settings.toString()));
+  writeFileSync(join(gitDir, 'config'), configText(repo, copied));
   lendObjects(repo, folder);
   for (const name of COPIED_FILES) {
     if (existsSync(join(repo.commonDir, name))) copyFileSync(join(repo.commonDir, name), join(gitDir, name));
   }
   const keys = join(repo.gitDir, 'git-crypt');
   if (existsSync(keys)) cpSync(keys, join(gitDir, 'git-crypt'), { recursive: true, dereference: true });
+}
+
+export type Setting = [key: string, value?: string];
+
+/** In their order, and without the ones that we pass ourselves. */
+export async function readSettings({ git }: Repo, query: string[]): Promise<Setting[]> {
+  const listed = await runGit(git, ['config', '--includes', '--show-scope', '-z', ...query], { codes: [0, 1] });
+  const entries = [...listed.toString().matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)];
+  return entries.filter(([, scope]) => scope !== 'command').map(([, , key = '', value]) => [key, value]);
 }
 
 /** Points the folder at the user's objects, which move when their project does. */
@@ -47,11 +57,7 @@ export function lendObjects({ commonDir }: Repo, folder: string): void {
   writeFileSync(join(info, 'alternates'), `${join(commonDir, 'objects')}\n`);
 }
 
-function configText({ objectFormat }: Repo, listed: string): string {
-  const copied = listed
-    .split('\0')
-    .filter(Boolean)
-    .map((entry) => entry.split(/\n(.*)/s));
+function configText({ objectFormat }: Repo, copied: Setting[]): string {
   const format =
     objectFormat === 'sha1'
       ? []

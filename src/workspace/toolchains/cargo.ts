@@ -22,6 +22,7 @@ function ownBuilds({ buildDir }: Site): Variables {
 
 /** `target` is not copied: it can be gigabytes, and a checkout's new file times make most of it stale. */
 export const cargo: Toolchain = {
+  homeFolders: ['.rustup', '.cargo/registry', '.cargo/git'],
   // Libraries often ignore it, and without it Cargo asks the registry.
   isInstalled: (path) => basename(path) === 'Cargo.lock',
 

@@ -4,6 +4,7 @@ import type { Toolchain } from './toolchain';
 
 /** Its modules are outside the project, and are only read. */
 export const go: Toolchain = {
+  homeFolders: ['go/pkg', 'sdk'],
   isInstalled: (path) =>
     /^go\.work(?:\.sum)?$/.test(basename(path)) || (basename(path) === 'vendor' && hasFile(path, 'modules.txt')),
 

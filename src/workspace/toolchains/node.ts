@@ -20,6 +20,7 @@ const managerOf = (root: string): string =>
   Object.entries(MANAGERS).find(([file]) => hasFile(root, file))?.[1] ?? 'npm';
 
 export const node: Toolchain = {
+  homeFolders: ['.nvm', '.volta', '.bun/bin', '.local/share/fnm', '.local/share/pnpm', '.cache/node/corepack'],
   isInstalled: (path) => basename(path) === 'node_modules',
 
   // pnpm writes absolute paths into its scripts, and into its record of the workspace.

@@ -32,6 +32,13 @@ function relocateScript(script: string, relocation: Relocation): string {
 }
 
 export const python: Toolchain = {
+  homeFolders: [
+    '.pyenv',
+    '.local/lib',
+    '.local/share/uv/python',
+    '.local/share/uv/tools',
+    '.cache/pypoetry/virtualenvs',
+  ],
   isInstalled: (path) => isVenv(path) || path.endsWith('.egg-info'),
 
   activeInstalls({ VIRTUAL_ENV = '', UV_PROJECT_ENVIRONMENT = '', PATH = '' }, files) {

@@ -30,6 +30,8 @@ export interface SandboxSite extends Site {
 export interface Toolchain {
   /** Whether this file or folder of the user's is something that it has installed, and a task needs. */
   isInstalled(path: string): boolean;
+  /** Where in the home folder it is usually installed, with its packages and without its registry's login. */
+  homeFolders: string[];
   /** Installations that the user's variables name, wherever they are. `files` are the project's. */
   activeInstalls?(env: Environment, files: string[]): string[];
   /** Installing a package changes an entry of one of these. By default, of the installed folder itself. */

@@ -1,3 +1,5 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Failure, invalidInput, isFailure } from '../../../base/failure';
 import { isSecretName } from '../../../base/redact';
@@ -9,7 +11,6 @@ import { sharedGitDirs } from '../../../config/project';
 import type { Config } from '../../../config/schema';
 import { shellExports } from '../../../process/shell-text';
 import type { Environment } from '../../../process/windows';
-import type { Surroundings } from '../../agent';
 import type { Invocation, Launch, LaunchContext } from '../adapter';
 import { missingConventions } from '../conventions';
 import { escapingInstructions } from '../instructions';
@@ -58,7 +59,7 @@ export function launchClaude(request: Invocation, context: LaunchContext): Launc
     },
     input: asPlainText(request.prompt),
     files: {
-      [settingsFile]: JSON.stringify(settings(request, keys, surroundings)),
+      [settingsFile]: JSON.stringify(settings(request, keys, context)),
       [rulesFile]: rules.text,
       [shellFile]: shellExports(surroundings.variables(env)),
     },
@@ -97,7 +98,8 @@ function permissionFlags(request: Invocation): string[] {
   return [...edits, `${EDIT_TOOLS},Bash`, '--allowedTools', allowed];
 }
 
-function settings(request: Invocation, keys: string[], { write, domains, sockets }: Surroundings): object {
+function settings(request: Invocation, keys: string[], context: LaunchContext): object {
+  const { write, domains, sockets } = context.surroundings;
   const { sandbox, cwd } = request;
   if (sandbox === 'danger-full-access') return {};
   const permissions = { deny: keys.map((path) => denyRule(path)) };
@@ -109,7 +111,7 @@ function settings(request: Invocation, keys: string[], { write, domains, sockets
       failIfUnavailable: true,
       allowUnsandboxedCommands: false,
       filesystem: {
-        denyRead: keys,
+        ...(sandbox === 'read-only' ? readersView(cwd, keys, context) : { denyRead: keys }),
         allowWrite: write,
         denyWrite: sandbox === 'read-only' ? [cwd, ...sharedGitDirs(cwd)] : [],
       },
@@ -119,6 +121,18 @@ function settings(request: Invocation, keys: string[], { write, domains, sockets
   };
 }
 
+/** What a shell prints goes to the backend, so a reader's sees nothing of the home folder that it does not need. */
+function readersView(cwd: string, keys: string[], { program, scratchDir, surroundings }: LaunchContext): object {
+  // Each command starts through the CLI's own program, and loads its snapshot of the shell.
+  const own = [realpathSync.native(program.file), join(coderHome(), 'shell-snapshots'), scratchDir];
+  return {
+    denyRead: [homedir(), ...keys],
+    allowRead: [cwd, ...own, ...surroundings.write, ...(surroundings.read ?? [])],
+  };
+}
+
+const coderHome = (): string => join(stateDir(), 'claude');
+
 function environment(inherited: Environment, backend: Backend, model: string): Environment {
   // claude takes a model that it does not know to have a million, and would compact too late.
   const contextTokens =
@@ -126,7 +140,7 @@ function environment(inherited: Environment, backend: Backend, model: string): E
   return {
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !isSecretName(name))),
     // A home of its own keeps the user's login, memory and conversations out of the backend's reach.
-    CLAUDE_CONFIG_DIR: join(stateDir(), 'claude'),
+    CLAUDE_CONFIG_DIR: coderHome(),
     // It adds `/v1/messages` itself.
     ANTHROPIC_BASE_URL: backend.baseUrl.replace(/\/v1(?:\/messages)?\/*$/, ''),
     ANTHROPIC_AUTH_TOKEN: backend.token,
