@@ -70,7 +70,7 @@ export async function* directRows(world): AsyncGenerator<Row> {
   world.commit();
   const { call, client } = await world.connect();
   const ours = Buffer.byteLength(JSON.stringify(await client.listTools()) + client.getInstructions());
-  yield { name: 'The tool list and instructions, over 10 kB', target: 1, ours, base: 10_000, unit: 'bytes' };
+  yield { name: 'The tool list and instructions, over 8.5 kB', target: 1, ours, base: 8500, unit: 'bytes' };
 
   const timeCalls = (agent, count) =>
     timeMs(() => Promise.all(Array.from({ length: count }, async () => must(await call(agent), (r) => r.success))));

@@ -1,6 +1,7 @@
 // Prints one table of ratios. `npm run bench -- NAME…` runs only those groups.
 import { cpus } from 'node:os';
 import { createWorld } from '../tests/support/world';
+import { agentRows } from './agents';
 import { dependencyRows } from './dependencies';
 import { directRows } from './direct';
 import { leadRows } from './lead';
@@ -11,6 +12,7 @@ import { storeRows } from './store';
 
 const GROUPS = {
   direct: directRows,
+  agents: agentRows,
   snapshot: snapshotRows,
   dependencies: dependencyRows,
   parallel: parallelRows,

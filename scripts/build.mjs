@@ -67,7 +67,7 @@ rmSync('dist/tools.cjs');
 const bundles = await Promise.all([
   build({
     ...options,
-    entryPoints: { server: 'src/server.ts', cli: 'src/cli/main.ts' },
+    entryPoints: { server: 'src/server.ts', cli: 'src/cli/main.ts', glance: 'src/cli/glance/main.ts' },
     define: { TOOL_LISTINGS: listings },
     sourcemap: 'external',
     sourcesContent: false,
@@ -114,6 +114,7 @@ writeFileSync('dist/LICENSES.txt', licences.join('\n'));
 const buildId = createHash('sha256')
   .update(readFileSync('dist/server.cjs'))
   .update(readFileSync('dist/cli.cjs'))
+  .update(readFileSync('dist/glance.cjs'))
   .digest('hex')
   .slice(0, 12);
 await build({

@@ -5,7 +5,10 @@ import { describeTools } from '../src/mcp/tools';
 
 const listings = Object.values(describeTools());
 const TOOLS = listings.flatMap(({ tools }) => tools);
-const INSTRUCTIONS = listings.map(({ instructions }) => instructions).join('\n');
+const INSTRUCTIONS = listings
+  .map(({ instructions }) => instructions)
+  .join('\n')
+  .trim();
 const FILE = new URL('../docs/tool-reference.md', import.meta.url);
 
 function typeOf(schema): string {

@@ -6,7 +6,12 @@ import { Script } from 'node:vm';
 /** Set by the build. V8 itself tells two sources apart only by their length. */
 declare const BUILD_ID: string;
 
-const bundle = join(__dirname, process.argv.length > 2 ? 'cli.cjs' : 'server.cjs');
+/** The host runs these all the time, so they have a small bundle of their own. */
+const GLANCES = ['session-start', 'monitor', 'statusline'];
+
+const [command, ...rest] = process.argv.slice(2);
+const commandBundle = GLANCES.includes(command ?? '') && rest.length === 0 ? 'glance.cjs' : 'cli.cjs';
+const bundle = join(__dirname, command === undefined ? 'server.cjs' : commandBundle);
 const cacheFile = `${bundle}.${BUILD_ID}-${process.arch}-${process.version}.cache`;
 
 function readCache(): Buffer | undefined {

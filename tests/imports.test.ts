@@ -22,7 +22,12 @@ const MAY_IMPORT = {
   cli: ['runs', 'install', 'dashboard'],
 };
 const FRONT_ENDS = ['mcp', 'dashboard', 'cli'];
-const ONLY_USER = { execa: 'process', libsql: 'store', '@modelcontextprotocol/sdk': 'mcp' };
+const ONLY_USER = {
+  execa: 'process',
+  libsql: 'store',
+  '@modelcontextprotocol/sdk': 'mcp',
+  '@agentclientprotocol/sdk': 'agents',
+};
 
 const SRC = join(ROOT, 'src');
 const imports = readdirSync(SRC, { recursive: true })

@@ -37,6 +37,8 @@ export interface SessionOptions {
   model?: string;
   profile?: string;
   requireGit?: boolean;
+  /** Whose the session is. Only then may its process stay warm: until `releaseWarm`, or for this long without a turn. */
+  keeper?: { name: string; idleMs: number };
   /** Gets each of the agent's own events as a line of JSON, redacted and without tool output. */
   onRecord?(json: string): void;
   /** A process has started, which somebody else may have to stop. */

@@ -1,21 +1,24 @@
 import { type Failure, invalidInput } from '../base/failure';
 import type { Config } from '../config/schema';
+import { acpAgent } from './acp/index';
 import type { Agent } from './agent';
 import { ADAPTERS } from './one-shot/adapters';
 import { oneShotAgent } from './one-shot/agent';
 
-/** The agents that a config offers, by name: one for each CLI, and the coder once more for each backend. */
+/** The agents that a config offers, by name: the coder on each backend, our own CLIs, and the entries of `[agents]`. */
 export function registryOf(config: Config): Map<string, Agent> {
-  const agents = new Map<string, Agent>();
-  for (const adapter of Object.values(ADAPTERS)) {
-    const fallbacks = adapter === ADAPTERS.coder ? config.coder.fallback : [];
-    agents.set(adapter.name, oneShotAgent(adapter, config, { fallbacks }));
-  }
-  for (const backend of Object.keys(config.backends)) {
+  const agents = new Map(Object.keys(ADAPTERS).map((name) => [name, cliAgent(config, name as CliName)]));
+  for (const backend of Object.keys(config.backends))
     if (!agents.has(backend)) agents.set(backend, backendAgent(config, backend));
-  }
+  for (const [name, settings] of Object.entries(config.agents)) agents.set(name, acpAgent(name, settings, config));
   return agents;
 }
+
+type CliName = keyof typeof ADAPTERS;
+
+/** What a CLI's own tool calls, even where an entry of `[agents]` has its name. */
+export const cliAgent = (config: Config, name: CliName): Agent =>
+  oneShotAgent(ADAPTERS[name], config, { fallbacks: name === 'coder' ? config.coder.fallback : [] });
 
 /** The coder on a backend. It can be asked for by itself, since a backend may have the name of a CLI. */
 export const backendAgent = (config: Config, backend: string): Agent =>

@@ -23,9 +23,19 @@ export function rememberSessionId(id: string): void {
   }
 }
 
+/** For an agent that would go on in a session's old folder, or silently begin one that it does not know. */
+export function rememberPlace(agent: string, id: string, cwd: string): void {
+  rememberSessionId(JSON.stringify([agent, id, cwd]));
+}
+
+export const isKnownPlace = (agent: string, id: string, cwd: string): boolean =>
+  isRemembered(JSON.stringify([agent, id, cwd]));
+
+const isRemembered = (id: string): boolean => unsaved.has(id) || existsSync(markerOf(id));
+
 /** The id that the lead means, as its agent named it. */
 export function resolveSessionId(typed: string): string | Failure {
-  if (unsaved.has(typed) || existsSync(markerOf(typed))) return typed;
+  if (isRemembered(typed)) return typed;
   if (isUuid(typed)) return typed.toLowerCase();
   return invalidInput('SESSION_ID is not a session id. Pass the one that this tool returned, or leave it out.');
 }

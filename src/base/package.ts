@@ -8,3 +8,6 @@ export const ownCommand = (...args: string[]): { file: string; args: string[] } 
   file: process.execPath,
   args: [join(packageDir(), 'dist', 'ccg-mcp.cjs'), ...args],
 });
+
+/** As a user would type it. A plugin puts no command on their PATH. */
+export const setupCommand = (): string => `node "${ownCommand().args[0]}" setup`;

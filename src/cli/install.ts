@@ -14,6 +14,7 @@ interface SetupFlags {
   yes?: boolean;
   dryRun?: boolean;
   allowTools?: boolean;
+  statusLine?: boolean;
   coderModel?: string;
   reviewerModel?: string;
   expertModel?: string;
@@ -27,6 +28,7 @@ export function addInstallCommands(program: Command): void {
     .addOption(new Option('--lang <lang>', 'the language of the skills and rules').choices(LANGUAGES))
     .option('-y, --yes', 'ask nothing, and take the token from CODER_API_TOKEN')
     .option('--allow-tools', 'let Claude Code call the tools without asking')
+    .option('--status-line', "show runs and cost in Claude Code's status line, unless you have your own")
     .option('--dry-run', 'show what would change')
     .option('--coder-model <provider/model>', "for OpenCode's ccg-coder", parseModel)
     .option('--reviewer-model <provider/model>', "for OpenCode's ccg-reviewer", parseModel)
@@ -39,8 +41,8 @@ export function addInstallCommands(program: Command): void {
     .option('--purge', 'also delete the config and the history')
     .option('--dry-run', 'show what would change')
     .addOption(new Option('-y, --yes', 'accepted for scripts; uninstall never asks').hideHelp())
-    .action(({ purge = false, dryRun = false }: { purge?: boolean; dryRun?: boolean }) => {
-      if (!uninstall({ purge, dryRun }, silentUi)) process.exitCode = 1;
+    .action(async ({ purge = false, dryRun = false }: { purge?: boolean; dryRun?: boolean }) => {
+      if (!(await uninstall({ purge, dryRun }, silentUi))) process.exitCode = 1;
     });
 
   program
@@ -66,7 +68,13 @@ async function runSetup({ host, lang, yes, dryRun = false, allowTools = false, .
   }
   if (asks) console.log('ccg-mcp setup. Nothing is changed until the last question is answered.\n');
   const models = { coder: flags.coderModel, reviewer: flags.reviewerModel, expert: flags.expertModel };
-  if (!(await setup({ host, lang, dryRun, allowTools, models }, asks ? terminalUi : silentUi))) process.exitCode = 1;
+  if (
+    !(await setup(
+      { host, lang, dryRun, allowTools, statusLine: flags.statusLine === true, models },
+      asks ? terminalUi : silentUi,
+    ))
+  )
+    process.exitCode = 1;
 }
 
 async function runDoctor({ live = false, json }: { live?: boolean; json?: boolean }): Promise<void> {

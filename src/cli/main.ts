@@ -20,6 +20,8 @@ addBoardCommands(program);
 addInspectCommands(program);
 addRecordCommands(program);
 addDashboardCommand(program);
+// The launcher runs it from another bundle. This is its entry in the help.
+program.command('statusline').description("print a line for Claude Code's status bar: runs, and today's cost");
 
 // `ccg-mcp history | head` closes our output early.
 process.stdout.on('error', () => process.exit());

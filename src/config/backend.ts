@@ -1,3 +1,4 @@
+import { setupCommand } from '../base/package';
 import { configFile } from './paths';
 import { apiToken, baseUrl, type Config, type Price } from './schema';
 
@@ -41,7 +42,7 @@ function backendFromVariables({ coder }: Config): Backend | { error: string } {
   if (!url.success) return { error: `CODER_BASE_URL ${url.error.issues[0]?.message}.` };
   if (!token.data) {
     return {
-      error: `The coder has no backend. Put api_token, base_url and model under [coder] in ${configFile()}, or set CODER_API_TOKEN.`,
+      error: `The coder has no backend. Have the user run this in a terminal of their own: \`${setupCommand()}\`. It asks for the token, which must never be typed in this conversation. Or they put api_token, base_url and model under [coder] in ${configFile()}, or set CODER_API_TOKEN.`,
     };
   }
   const model = coder.model || CODER_MODEL || DEFAULT_MODEL;

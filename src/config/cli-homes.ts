@@ -23,6 +23,11 @@ export const geminiHome = (env: NodeJS.ProcessEnv): string => join(env.GEMINI_CL
 export const opencodeHome = (env: NodeJS.ProcessEnv = process.env): string =>
   join(env.XDG_CONFIG_HOME || join(userHome(env), '.config'), 'opencode');
 
+export const opencodeData = (env: NodeJS.ProcessEnv): string =>
+  join(env.XDG_DATA_HOME || join(userHome(env), '.local', 'share'), 'opencode');
+
+export const qwenHome = (env: NodeJS.ProcessEnv): string => env.QWEN_HOME || join(userHome(env), '.qwen');
+
 /** OpenCode reads both, and the first wins. */
 export const opencodeConfigFiles = (env: NodeJS.ProcessEnv = process.env): string[] =>
   ['opencode.jsonc', 'opencode.json'].map((name) => join(opencodeHome(env), name));

@@ -1,3 +1,4 @@
+import { opencodeData, qwenHome } from './cli-homes';
 // Whatever the coder reads goes to its backend, and a snapshot can be pushed, so the user's keys must stay out of both.
 
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
@@ -16,7 +17,10 @@ import type { Config } from './schema';
 
 /** The files and folders in which we, the CLIs, the hosts and common tools keep keys, by their real paths. */
 export function keyFiles(config: Config): string[] {
-  const agentEnvironments = Object.values(config.agents).map(({ env }) => ({ ...process.env, ...env }));
+  const agentEnvironments = [...Object.values(config.clis), ...Object.values(config.agents)].map(({ env }) => ({
+    ...process.env,
+    ...env,
+  }));
   // The empty one finds the usual places, where a login stays behind when a variable moves its CLI's home.
   const environments = [{}, process.env, ...agentEnvironments];
   const paths = new Set([configFile(), backupDir(), trustedDir(), ...environments.flatMap(keyPaths)]);
@@ -39,7 +43,9 @@ function keyPaths(env: NodeJS.ProcessEnv): string[] {
     ...within(codexHome(env), 'auth.json', 'config.toml', ...codexProfiles(env)),
     ...within(geminiHome(env), 'oauth_creds.json', 'gemini-credentials.json', '.env', 'settings.json'),
     ...opencodeConfigFiles(env),
-    join(env.XDG_DATA_HOME || join(userHome(env), '.local', 'share'), 'opencode', 'auth.json'),
+    ...within(opencodeData(env), 'auth.json', 'mcp-auth.json'),
+    ...within(qwenHome(env), 'oauth_creds.json', '.env', 'settings.json'),
+    ...within(userHome(env), '.copilot/config.json', '.kimi-code/config.toml', '.kimi-code/credentials'),
   ];
 }
 

@@ -47,9 +47,23 @@ const backend = z.strictObject(
 );
 const agent = z.strictObject({ ...modelSettings, command: command.optional() }, table);
 
+const acpAgent = z.strictObject(
+  {
+    ...modelSettings,
+    command: z.tuple([command], quoted, 'must be a list of the program and its arguments, as in ["opencode", "acp"]'),
+    write: listOf(plainText.transform(expandHome).refine(isAbsolute, 'must be an absolute path, or start with ~')),
+    max_concurrent: count.optional(),
+  },
+  table,
+);
+const agentName = z.string().regex(/^(?!none$)[\w.-]{1,64}$/);
+
 const fixedTables = z.strictObject({
   coder: backend.extend({ command: command.optional(), fallback: texts }).prefault({}),
   backends: z.record(z.string(), backend, table).default({}),
+  agents: z
+    .record(agentName, acpAgent, 'must be a table whose name is letters, digits, ".", "_" or "-", and not "none"')
+    .default({}),
   limits: z
     .strictObject(
       {
@@ -86,17 +100,18 @@ const fixedTables = z.strictObject({
     .prefault({}),
 });
 
-/** Each agent has a table under its own name. */
+/** Each of our own CLIs has a table under its name. */
 export function configSchemaFor(agentNames: string[]): z.ZodType<Config> {
   const tables = Object.fromEntries(agentNames.map((name) => [name, agent.prefault({})]));
   return z.strictObject({ ...tables, ...fixedTables.shape }).transform((parsed) => {
-    const agents = agentNames.map((name) => [name, (parsed as Record<string, unknown>)[name] as AgentSettings]);
-    return { ...parsed, agents: Object.fromEntries(agents) };
+    const clis = agentNames.map((name) => [name, (parsed as Record<string, unknown>)[name] as AgentSettings]);
+    return { ...parsed, clis: Object.fromEntries(clis) };
   });
 }
 
-export const agentSettings = (config: Config, name: string): AgentSettings => config.agents[name] ?? { env: {} };
+export const agentSettings = (config: Config, name: string): AgentSettings => config.clis[name] ?? { env: {} };
 
-export type Config = z.infer<typeof fixedTables> & { agents: Record<string, AgentSettings> };
+export type Config = z.infer<typeof fixedTables> & { clis: Record<string, AgentSettings> };
+export type AcpSettings = z.infer<typeof acpAgent>;
 export type AgentSettings = z.infer<typeof agent>;
 export type Price = z.infer<typeof price>;

@@ -4,7 +4,9 @@ import type { Config } from './schema';
 /** The tokens that the user gave to us, in the config or in `CODER_API_TOKEN`. */
 export function configuredSecrets(config: Config): string[] {
   const backends = [config.coder, ...Object.values(config.backends)];
-  const variables = [...backends, ...Object.values(config.agents)].flatMap(({ env }) => secretValues(env));
+  const variables = [...backends, ...Object.values(config.clis), ...Object.values(config.agents)].flatMap(({ env }) =>
+    secretValues(env),
+  );
   return [...backends.map(({ api_token }) => api_token), process.env.CODER_API_TOKEN?.trim(), ...variables].filter(
     (secret): secret is string => Boolean(secret),
   );

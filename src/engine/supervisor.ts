@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultConfig, loadConfig } from '../agents/config';
+import { releaseWarm } from '../agents/warm';
 import type { Failure } from '../base/failure';
 import { isFailure } from '../base/failure';
 import { withTimeLimit } from '../base/timers';
@@ -72,6 +73,7 @@ export class Supervisor {
     }
     this.stop();
     await Promise.all(this.steps);
+    if (!this.call) await releaseWarm(() => true);
     for (const resource of [this.transcript, this.trailFile, this.live]) resource.close();
     if (this.fault) throw this.fault;
   }
@@ -86,6 +88,7 @@ export class Supervisor {
         started.push(...actions.filter((action) => action.type === 'step'));
         this.journal.append(actions.flatMap((action) => intentOf(run, action)));
       }
+      if (!this.call) void releaseWarm((id) => run.tasks.get(id)?.nextActor === 'lead');
       // In the same transaction, so that a decision made now finds no owner and starts a new one.
       if (!needsSupervisor(run) && !(run.closed && run.spec.isolated)) this.journal.release();
       return !run.closed && needsSupervisor(run);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, sep } from 'node:path';
 import { packageDir } from '../base/package';
 import { stateDir } from '../config/paths';
 import { CLI_DIRS_VARIABLE } from '../process/locate';
@@ -44,7 +44,7 @@ function appFiles(): Map<string, string> {
   return new Map(
     [...folders, ...(native ? [[join('node_modules', '@libsql'), native] as const] : [])].flatMap(([to, from]) =>
       filesIn(from)
-        .filter((file) => !file.includes('.cache'))
+        .filter((file) => !file.includes('.cache') && !file.startsWith(`plugin${sep}`))
         .map((file): [string, string] => [join(to, file), join(from, file)]),
     ),
   );

@@ -5,18 +5,20 @@ import type { Language } from '../base/vocabulary';
 import { resolveBackend } from '../config/backend';
 import { configFile } from '../config/paths';
 import { findProgram } from '../process/locate';
+import { addAgents, offerAgents } from './agents';
 import { installApp, type ServerCommand, serverCommand, terminalCommand } from './app';
 import { chooseBackend, writeConfig } from './backend';
 import { type CliInfo, findAgentClis } from './clis';
 import { checkSandbox } from './doctor/machine';
-import { applyChange, type Change, type Outcome } from './files/change';
+import { applyChange, type Change, type Outcome, revertFiles } from './files/change';
+import { removeEmptyFolders } from './files/disk';
 import { type HostName, type Ledger, readLedger, saveLedger } from './files/ledger';
 import { handshake } from './handshake';
 import { HOSTS } from './hosts';
 import type { Host, HostOptions } from './hosts/host';
 import { report, type Ui } from './ui';
 
-export interface SetupOptions extends Pick<HostOptions, 'allowTools' | 'dryRun' | 'models'> {
+export interface SetupOptions extends Pick<HostOptions, 'allowTools' | 'statusLine' | 'dryRun' | 'models'> {
   host: HostName;
   lang?: Language;
 }
@@ -38,19 +40,23 @@ export async function setup(options: SetupOptions, ui: Ui): Promise<boolean> {
   if ('error' in loaded) ui.warn(`The config is left alone, because it does not load: ${loaded.error}`);
   const coderKeys = 'error' in loaded ? undefined : await chooseBackend(config, ui);
   const server = serverCommand(clis.flatMap(({ path }) => path ?? []));
-  const { changes, nextSteps } = await host.plan({ ...options, lang, server }, ui);
+  const { changes, retired = [], nextSteps } = await host.plan({ ...options, lang, server }, ui);
+  const newAgents = 'error' in loaded ? [] : await offerAgents(config, ui);
   const command = commandIfNeeded(server, ledger, nextSteps);
 
   const outcomes: (Outcome | undefined)[] = [
     installApp(dryRun),
+    ...revertFiles(retired, ledger, dryRun),
     ...[...changes, ...command].map((change) => applyChange(change, ledger, dryRun)),
     writeConfig(coderKeys, dryRun),
+    addAgents(newAgents, dryRun),
   ];
   for (const outcome of outcomes) if (outcome) report(ui, outcome, dryRun);
   if (dryRun) {
     ui.ok('That was a dry run: nothing was changed.');
     return true;
   }
+  removeEmptyFolders(retired.map(dirname).filter((folder) => ledger.folders.includes(folder)));
   saveLedger({ ...ledger, lang, hosts: [...new Set([...ledger.hosts, options.host])] });
 
   if (!coderKeys && 'error' in resolveBackend(config)) {

@@ -2,23 +2,22 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { backupDir, stateDir } from '../config/paths';
 import { appDir } from './app';
-import { revertEntry } from './files/change';
+import { runProgram } from './clis';
+import { revertFiles } from './files/change';
 import { removeEmptyFolders } from './files/disk';
 import { ledgerFile, readLedger, saveLedger } from './files/ledger';
+import { installedPlugin } from './hosts/claude-plugin';
 import { report, type Ui } from './ui';
 
 /** By name, because CCG_HOME may point at a folder that holds other things too. */
-const PURGED = ['config.toml', 'claude', 'runs', 'projects', 'sessions', 'tmp'];
+const PURGED = ['config.toml', 'claude', 'runs', 'projects', 'sessions', 'slots', 'caches', 'trusted', 'tmp'];
 
 /** Takes out what setup put in, for every host. Returns whether all of it could be. */
-export function uninstall({ purge, dryRun }: { purge: boolean; dryRun: boolean }, ui: Ui): boolean {
+export async function uninstall({ purge, dryRun }: { purge: boolean; dryRun: boolean }, ui: Ui): Promise<boolean> {
   const ledger = readLedger();
-  for (const [path, entry] of Object.entries(ledger.files)) {
-    const outcome = revertEntry(path, entry, dryRun);
-    report(ui, outcome, dryRun);
-    if (outcome.status !== 'left alone') delete ledger.files[path];
-  }
-  const isComplete = Object.keys(ledger.files).length === 0;
+  for (const outcome of revertFiles(Object.keys(ledger.files), ledger, dryRun)) report(ui, outcome, dryRun);
+  const isPluginGone = await removePlugin(dryRun, ui);
+  const isComplete = isPluginGone && Object.keys(ledger.files).length === 0;
   const doomed = isComplete
     ? [appDir(), ledgerFile(), ...(purge ? PURGED : []).map((name) => join(stateDir(), name))]
     : [];
@@ -34,4 +33,13 @@ export function uninstall({ purge, dryRun }: { purge: boolean; dryRun: boolean }
   else if (purge) ui.ok(`Backups of your own files, and any unlanded work, are kept in ${stateDir()}.`);
   else ui.ok(`Your config and history are kept in ${stateDir()}. --purge removes them.`);
   return isComplete;
+}
+
+async function removePlugin(dryRun: boolean, ui: Ui): Promise<boolean> {
+  const plugin = installedPlugin();
+  if (!plugin) return true;
+  const { code } = dryRun ? { code: 0 } : await runProgram('claude', ['plugin', 'uninstall', plugin.id]);
+  if (code === 0) report(ui, { label: 'Plugin', path: plugin.id, status: 'removed' }, dryRun);
+  else ui.warn(`The plugin is still installed. Run: claude plugin uninstall ${plugin.id}`);
+  return code === 0;
 }

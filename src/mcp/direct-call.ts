@@ -10,16 +10,17 @@ import type { CallContext, Reply } from './tool';
 export type Particulars = Pick<CallRequest, 'sandbox' | 'maxRetries'> & Partial<CallRequest>;
 
 export async function callAgent(
-  agent: string,
+  tool: string,
   args: DirectArguments,
   context: CallContext,
   particulars: Particulars,
 ): Promise<Reply> {
   const review = args.review?.trim() || undefined;
   const request: CallRequest = {
+    agent: tool,
     ...particulars,
     runId: newRunId(),
-    agent,
+    tool,
     cd: args.cd,
     prompt: args.PROMPT,
     sandbox: review ? 'read-only' : particulars.sandbox,
@@ -35,7 +36,7 @@ export async function callAgent(
   };
   const messages: CallRecord['messages'] = { first: [], count: 0 };
   const call: CallRecord = {
-    agent,
+    agent: tool,
     args,
     runId: request.runId,
     sandbox: request.sandbox,

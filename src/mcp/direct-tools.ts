@@ -37,14 +37,23 @@ const EXTRAS: Record<string, Extras> = {
       requireGit: !skip_git_repo_check,
     }),
   ),
+  agent: extras({ name: word.trim(), review }, ({ name }) => ({ agent: name })),
   gemini: extras(
     { review, yolo: z.boolean().default(true).describe('Allow an unconfined shell') },
     ({ yolo, sandbox }) => (yolo || sandbox === 'danger-full-access' ? {} : { shell: false }),
   ),
 };
 
-/** One tool for each registered agent. */
-export const DIRECT_TOOLS = TOOL_AGENTS.map((agent): Tool => {
+export const DIRECT_TOOLS = TOOL_AGENTS.map(toolFor);
+
+export const AGENT_TOOL = toolFor({
+  name: 'agent',
+  description: 'Call another of the user’s agents, as you would coder or codex.',
+  sandbox: 'workspace-write',
+  maxRetries: 0,
+});
+
+function toolFor(agent: (typeof TOOL_AGENTS)[number]): Tool {
   const { name, description } = agent;
   const { parameters, toRequest } = EXTRAS[name] ?? extras({ review }, () => ({}));
   return {
@@ -58,4 +67,4 @@ export const DIRECT_TOOLS = TOOL_AGENTS.map((agent): Tool => {
         ...toRequest(args),
       }),
   };
-});
+}

@@ -1,4 +1,4 @@
-import { isTeamEnabled } from '../runs/team-switch';
+import { readToolSwitches } from '../runs/tool-switches';
 import type { InputSchema } from './tool';
 
 export interface Listing {
@@ -6,11 +6,23 @@ export interface Listing {
   tools: { name: string; description: string; inputSchema: InputSchema; annotations?: { readOnlyHint: boolean } }[];
 }
 
+export type Listings = Record<'direct' | 'team' | 'agent', Listing>;
+
 /** Set by the build, from `describeTools`. */
-declare const TOOL_LISTINGS: Record<'direct' | 'team', Listing>;
+declare const TOOL_LISTINGS: Listings;
 
 export function currentListing(): Listing {
-  const { direct, team } = TOOL_LISTINGS;
-  if (!isTeamEnabled()) return direct;
-  return { instructions: `${direct.instructions}\n${team.instructions}`, tools: [...direct.tools, ...team.tools] };
+  const { direct, team, agent } = TOOL_LISTINGS;
+  const { hasTeam, agents } = readToolSwitches();
+  const named = agent.tools.map(({ inputSchema, ...tool }) => ({
+    ...tool,
+    inputSchema: {
+      ...inputSchema,
+      properties: { ...inputSchema.properties, name: { type: 'string' as const, enum: agents } },
+    },
+  }));
+  return {
+    instructions: hasTeam ? `${direct.instructions}\n${team.instructions}` : direct.instructions,
+    tools: [...direct.tools, ...(hasTeam ? team.tools : []), ...(agents.length > 0 ? named : [])],
+  };
 }

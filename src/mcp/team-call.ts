@@ -9,6 +9,7 @@ import { listRuns } from '../runs/listing';
 import { existingProject, findRun, loadRun, type Project } from '../runs/project';
 import { folderOf } from '../runs/spec';
 import { dryRun, startRun } from '../runs/start';
+import { recordReply } from '../runs/told';
 import type { RunView } from '../runs/view';
 import { viewRun } from '../runs/view';
 import { waitForLead } from '../runs/wait';
@@ -70,6 +71,8 @@ async function waitAndView(
   const limitS = waitS ?? (context.clientName === 'claude-code' ? Number.POSITIVE_INFINITY : DEFAULT_WAIT_S);
   await waitForLead(project, runId, { ...context, limitMs: limitS * 1000 });
   const view = viewRun(project, runId);
+  // The reply to a call that was cancelled reaches nobody.
+  recordReply(context.signal.aborted ? { ...view, status: 'running' } : view);
   const warnings = [...(view.warnings ?? []), ...context.warnings];
   return { ...view, warnings: warnings.length > 0 ? warnings : undefined };
 }

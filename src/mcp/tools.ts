@@ -1,19 +1,25 @@
-import { DIRECT_TOOLS } from './direct-tools';
-import type { Listing } from './listing';
+import { AGENT_TOOL, DIRECT_TOOLS } from './direct-tools';
+import type { Listing, Listings } from './listing';
 import { teamActTool, teamStartTool, teamStatusTool } from './team-tools';
 import { inputSchema, type Tool } from './tool';
 
 const TEAM_TOOLS: Tool[] = [teamStartTool, teamStatusTool, teamActTool];
 
-export const TOOLS = [...DIRECT_TOOLS, ...TEAM_TOOLS];
+export const TOOLS = [...DIRECT_TOOLS, ...TEAM_TOOLS, AGENT_TOOL];
 
 const DIRECT_INSTRUCTIONS = `You lead other coding agents, and you decide: coder writes code cheaply, codex reviews, gemini gives second opinions. They do not see this conversation.
 To continue with an agent, pass its SESSION_ID back to the same tool with the same cd. Never invent or mix ids.
 result is a claim; changed_files, verify and verdict are measured, so read those instead of the files.`;
 const TEAM_INSTRUCTIONS = 'For several tasks or review rounds, team_start takes fewer calls.';
 
+/** For a tool whose parameters the lead has just read of, in `coder` and `codex`. */
+function withoutNotes({ inputSchema: schema, ...tool }: Listing['tools'][number]): Listing['tools'][number] {
+  const bare = Object.entries(schema.properties).map(([name, { description: _note, ...rest }]) => [name, rest]);
+  return { ...tool, inputSchema: { ...schema, properties: Object.fromEntries(bare) } };
+}
+
 /** What the lead is shown. The build saves this, so that start-up need not load the definitions. */
-export function describeTools(): Record<'direct' | 'team', Listing> {
+export function describeTools(): Listings {
   const describe = (tool: Tool): Listing['tools'][number] => ({
     name: tool.name,
     description: tool.description,
@@ -23,5 +29,6 @@ export function describeTools(): Record<'direct' | 'team', Listing> {
   return {
     direct: { instructions: DIRECT_INSTRUCTIONS, tools: DIRECT_TOOLS.map(describe) },
     team: { instructions: TEAM_INSTRUCTIONS, tools: TEAM_TOOLS.map(describe) },
+    agent: { instructions: '', tools: [withoutNotes(describe(AGENT_TOOL))] },
   };
 }

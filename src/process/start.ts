@@ -25,7 +25,8 @@ export interface ProcessSpec extends Command {
   env: Environment;
   /** `file` is a command line for the system's shell. */
   shell?: boolean;
-  input: string;
+  /** Without it, stdin stays open for `write`. */
+  input?: string;
   stdout: LineHandlers;
   stderr: LineHandlers;
 }
@@ -41,6 +42,7 @@ export interface RunningProcess {
   root: TreeRoot | undefined;
   /** Settles when the process itself ends, whoever still holds its pipes. Never rejects. */
   exited: Promise<Exit>;
+  write(text: string): void;
   /** Sends the process alone a SIGINT, where there is such a thing. Returns whether it did. */
   interrupt(): boolean;
   /** Ends whatever is left of the tree and delivers the last lines. Call it once, also after a normal exit. */
@@ -64,7 +66,7 @@ export function startProcess(spec: ProcessSpec): RunningProcess {
   const { pid } = child;
   if (pid === undefined) {
     const failed = child.then((result): Exit => ({ startError: result.originalMessage ?? result.shortMessage }));
-    return { root: undefined, exited: failed, interrupt: () => false, stop: () => failed };
+    return { root: undefined, exited: failed, write() {}, interrupt: () => false, stop: () => failed };
   }
 
   const root = { pid, mark, started: isWindows ? 0 : (findProcess(pid) ?? findProcess(process.pid))?.started || 0 };
@@ -76,7 +78,8 @@ export function startProcess(spec: ProcessSpec): RunningProcess {
     readLines(child.stderr, new LineSplitter(MAX_STDERR_LINE_BYTES, spec.stderr)),
   ]);
   // A process that exits without reading its input explains itself on stderr.
-  child.stdin.on('error', () => {}).end(spec.input);
+  child.stdin.on('error', () => {});
+  if (spec.input !== undefined) child.stdin.end(spec.input);
 
   async function stop(first: StopSignal): Promise<Exit> {
     // Windows reuses a pid at once, and we have no start time to check there.
@@ -87,7 +90,13 @@ export function startProcess(spec: ProcessSpec): RunningProcess {
     await drained;
     return exit ?? {};
   }
-  return { root, exited, stop, interrupt: () => !isWindows && child.kill('SIGINT') };
+  return {
+    root,
+    exited,
+    stop,
+    write: (text) => void child.stdin.write(text),
+    interrupt: () => !isWindows && child.kill('SIGINT'),
+  };
 }
 
 /** All that a dead tree wrote is in the system's buffers, so a turn of the event loop that reads nothing proves its end. */

@@ -45,6 +45,15 @@ export async function stopTree(root: TreeRoot, first: StopSignal): Promise<void>
   }
 }
 
+/** The pids of a tree. Windows does not tell. */
+export const listTreePids = (root: TreeRoot): number[] =>
+  process.platform === 'win32' ? [] : findMembers(root, []).map(({ pid }) => pid);
+
+/** For when we are exiting, and cannot wait. Windows ends our children with us. */
+export function killTreeNow(root: TreeRoot): void {
+  if (process.platform !== 'win32') signalAll(findMembers(root, []), 'SIGKILL');
+}
+
 function findMembers(root: TreeRoot, known: ProcessInfo[]): ProcessInfo[] {
   const mark = `${MARK_VARIABLE}=${root.mark}`;
   return selectTree(listProcesses(), root, known, (pid) => hasVariable(pid, mark));

@@ -1,7 +1,8 @@
+import type { Agent } from '../agents/agent';
 import { ADAPTERS } from '../agents/one-shot/adapters';
 import { resolveFolder, resolveImage } from '../agents/paths';
 import { mayUseShell, preflight } from '../agents/preflight';
-import { backendAgent, findAgent } from '../agents/registry';
+import { backendAgent, cliAgent, findAgent } from '../agents/registry';
 import type { TurnRequest } from '../agents/request';
 import { resolveSessionId } from '../agents/session-ids';
 import { type Failure, invalidInput, isFailure } from '../base/failure';
@@ -15,6 +16,7 @@ import { refuseCommand } from '../engine/command';
 import type { AgentTurn } from '../engine/roles';
 import type { CallRequest } from './call';
 
+const WARM_MS = 60_000;
 const IDLE_ADVICE = 'Try again, or raise timeout if the model is slow to start.';
 
 /** The run that a call comes to, and its first turn. What cannot work is refused before anything is spawned or stored. */
@@ -24,7 +26,7 @@ export function draftCall(given: CallRequest, config: Config): (AgentTurn & { sp
   if (typeof cwd !== 'string') return cwd;
   const parsed = parseScope(given.writeScope, cwd, given.cd);
   if ('error' in parsed) return invalidInput(parsed.error);
-  const agent = given.backend ? backendAgent(config, given.backend) : findAgent(config, given.agent);
+  const agent = agentOf(given, config);
   if (isFailure(agent)) return agent;
   const sessionId = given.sessionId ? resolveSessionId(given.sessionId) : undefined;
   if (typeof sessionId === 'object') return sessionId;
@@ -43,6 +45,8 @@ export function draftCall(given: CallRequest, config: Config): (AgentTurn & { sp
     shell: given.shell !== false && mayUseShell(agent, config),
     images: given.images?.map((path) => resolveImage(path, cwd)),
     idleAdvice: IDLE_ADVICE,
+    // The command line exits after its call.
+    keeper: given.tool ? { name: '', idleMs: WARM_MS } : undefined,
   };
   const refusal = preflight(agent, request, config) ?? refuseCommand('verify', verify, config);
   if (refusal) return refusal;
@@ -64,6 +68,13 @@ export function draftCall(given: CallRequest, config: Config): (AgentTurn & { sp
     call: { maxFixRounds, review },
   };
   return { spec, agent, request };
+}
+
+function agentOf({ agent, backend, tool }: CallRequest, config: Config): Agent | Failure {
+  if (backend) return backendAgent(config, backend);
+  return tool === agent && agent in ADAPTERS
+    ? cliAgent(config, agent as keyof typeof ADAPTERS)
+    : findAgent(config, agent);
 }
 
 /** The agents that have a tool of their own, with what the lead is told of each. */

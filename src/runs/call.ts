@@ -26,6 +26,8 @@ export interface CallRequest
   extends Pick<TurnRequest, 'prompt' | 'sandbox' | 'images' | 'profile' | 'requireGit' | 'maxRetries' | 'isPatient'> {
   runId: string;
   agent: string;
+  /** The tool that was called, if one was. */
+  tool?: string;
   backend?: string;
   cd: string;
   /** False takes the shell away. */

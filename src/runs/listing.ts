@@ -28,7 +28,7 @@ export function listRuns(project: Project, { status, ...filter }: ListFilter): R
   return wanted
     .flatMap((statuses) => selectRuns(project.db, { ...filter, statuses }))
     .map((row) => summarise(project, row))
-    .filter((run) => !status || run.status === status)
+    .filter((run) => !status || status === 'open' || run.status === status)
     .sort((a, b) => (URGENCY[a.status] ?? 3) - (URGENCY[b.status] ?? 3))
     .slice(0, filter.limit);
 }

@@ -35,7 +35,7 @@ export const startSchema = z.object({
   after: word.trim().optional().describe('A run or call to follow up. After a review, goal is optional'),
   mode: z.enum(TEAM_MODES).default('serial'),
   intent: z.enum(INTENTS).optional(),
-  worker: word.optional().describe('coder, codex, gemini or a backend'),
+  worker: word.optional().describe('Any agent or backend'),
   reviewer: word.optional().describe('An agent, or none'),
   reviewers: boundedList(word, MAX_ROLES).optional().describe('A panel'),
   verify,

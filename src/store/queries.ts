@@ -78,6 +78,13 @@ export function selectUsage(db: Database): UsageRow[] {
   );
 }
 
+/** Of the turns and calls that have ended. */
+export function selectCostSince(db: Database, sinceMs: number): number {
+  const sql =
+    'SELECT total(cost) AS cost FROM calls WHERE at >= ?1 AND run IN (SELECT id FROM runs WHERE updated >= ?1)';
+  return db.all(z.object({ cost: z.number() }), sql, sinceMs)[0]?.cost ?? 0;
+}
+
 /** Where the project is, and then wherever it has been. */
 export function selectRoots(db: Database): string[] {
   return db.all(z.object({ root: z.string() }), 'SELECT root FROM project ORDER BY rowid').map(({ root }) => root);

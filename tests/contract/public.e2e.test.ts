@@ -56,7 +56,7 @@ const RUN_FLAGS = '--worker --reviewer --after --verify --scope --dry-run --outp
 test.each([
   [
     'setup',
-    '--host --lang --yes --allow-tools --dry-run --coder-model --reviewer-model --expert-model claude opencode',
+    '--host --lang --yes --allow-tools --status-line --dry-run --coder-model --reviewer-model --expert-model claude opencode',
   ],
   ['uninstall', '--purge --dry-run'],
   ['doctor', '--live --json'],

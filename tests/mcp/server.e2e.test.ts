@@ -21,5 +21,5 @@ test('the real Claude Code registers the server, calls all three tools and reads
 test('the tool list and instructions stay small', async () => {
   const { client } = await newServer();
   const bytes = Buffer.byteLength(JSON.stringify(await client.listTools()) + client.getInstructions());
-  expect(bytes).toBeLessThan(10_000);
+  expect(bytes).toBeLessThan(8500);
 });

@@ -5,8 +5,10 @@ export function shell(agent, command) {
     coder: { name: 'Bash', input: { command } },
     codex: { name: 'exec_command', input: { cmd: command, yield_time_ms: 30_000 } },
     gemini: { name: 'run_shell_command', input: { command } },
+    opencode: { name: 'bash', input: { command } },
   };
-  return { tool: tools[agent] };
+  // Qwen Code has Gemini's tools.
+  return { tool: tools[agent] ?? tools.gemini };
 }
 
 /** Creates a file with the CLI's file tool. `path` is absolute, and `content` ends with a newline. */

@@ -31,7 +31,10 @@ export function oneShotAgent(
   };
 }
 
-function checkLength({ name, maxPromptChars }: Adapter, { prompt }: Turn): Failure | undefined {
+export function checkLength(
+  { name, maxPromptChars }: Pick<Adapter, 'name' | 'maxPromptChars'>,
+  { prompt }: Turn,
+): Failure | undefined {
   if (prompt.length <= maxPromptChars) return undefined;
   return invalidInput(
     `PROMPT has ${prompt.length} characters, and the limit for ${name} is ${maxPromptChars}. Put the bulk in a file and name its path.`,

@@ -11,7 +11,7 @@ export function judgeProcess(cli: string, reader: OutputReader, output: OutputLo
   return reader.explain(exit, stderr.join('\n'), output.end?.failure) ?? judgeExit(cli, output, exit, stderr.at(-1));
 }
 
-function judgeExit(cli: string, output: OutputLog, exit: Exit, lastWords = ''): Failure {
+export function judgeExit(cli: string, output: OutputLog, exit: Exit, lastWords = ''): Failure {
   const kind = 'subprocess_error';
   if (exit.startError) return { kind, message: `${cli} could not start: ${exit.startError}`, suggestion: RUN_BY_HAND };
   // Shells, and these CLIs, report SIGTERM as 128 + 15.

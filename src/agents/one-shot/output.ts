@@ -78,7 +78,10 @@ export class OutputLog {
     const [first] = events;
     // Joined deltas are shorter to read, and a token that was split across them can be redacted.
     if (first?.type === 'delta') {
-      this.pendingDelta = { record: json, content: (this.pendingDelta?.content ?? '') + first.text };
+      this.pendingDelta = {
+        record: this.reader.record(json) as object,
+        content: (this.pendingDelta?.content ?? '') + first.text,
+      };
       if (this.pendingDelta.content.length > MAX_JOINED_CHARS) this.flush();
     } else {
       this.flush();

@@ -37,7 +37,7 @@ export function createTempDir(scratchDir: string): string {
   }
 }
 
-export function writeLaunchFiles({ files = {} }: Launch): void {
+export function writeLaunchFiles({ files = {} }: Pick<Launch, 'files'>): void {
   for (const [path, content] of Object.entries(files)) {
     if (typeof content === 'string') writeFileSync(path, content);
     else copyFileSync(content.copyOf, path);

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { acpAgent } from '../../agents/acp/index';
 import type { Agent } from '../../agents/agent';
 import type { Adapter } from '../../agents/one-shot/adapter';
 import { ADAPTERS } from '../../agents/one-shot/adapters';
@@ -9,6 +10,7 @@ import type { LoadedConfig } from '../../config/load';
 import { configFile } from '../../config/paths';
 import { agentSettings, type Config } from '../../config/schema';
 import { tryAgent } from '../../runs/trial';
+import { entryFor, unusedAgents } from '../agents';
 import { isPrivate } from '../backend';
 import { type CliInfo, findAgentClis, runProgram } from '../clis';
 import { type Check, fail, ok, warn } from './check';
@@ -38,19 +40,33 @@ export async function checkAgents(config: Config, live: boolean): Promise<Check[
   const runs = (adapter: Adapter): boolean => clis.some(({ name, version }) => name === adapter.cli && version);
   const installed = Object.values(ADAPTERS).filter(runs);
   const backends = installed.includes(ADAPTERS.coder) ? Object.keys(config.backends) : [];
+  const further = Object.entries(config.agents).map(([name, settings]) => acpAgent(name, settings, config));
   const agents = [
     ...installed.map((adapter) => oneShotAgent(adapter, config, { fallbacks: [] })),
     ...backends.map((name) => backendAgent(config, name)),
+    ...further,
   ];
   const checks = live
     ? agents.map((agent) => checkLive(agent, config))
     : installed.map((adapter) => checkLogin(adapter, config));
-  return [...clis.map(checkCli), ...(await Promise.all(checks)).flat()];
+  const offers = unusedAgents(config).map((profile) =>
+    ok(
+      `agent ${profile.name}`,
+      `Installed. To put it on the team, add to the config: ${entryFor(profile).replace('\n', ' ')}`,
+    ),
+  );
+  return [...clis.map(checkCli), ...further.map(checkFurther), ...offers, ...(await Promise.all(checks)).flat()];
 }
 
 function checkCli({ name, path, version, isOptional, advice }: CliInfo): Check {
   if (version) return ok(name, `${version} at ${path}`);
   return (isOptional ? warn : fail)(name, path ? `${path} does not run.` : 'Not found.', advice);
+}
+
+function checkFurther(agent: Agent): Check {
+  const name = `agent ${agent.name}`;
+  const failure = agent.check({ cwd: process.cwd(), sandbox: 'workspace-write', shell: true }, { prompt: '' });
+  return failure ? fail(name, failure.message, failure.suggestion ?? '') : ok(name, 'Found, and can be confined.');
 }
 
 /** A key cannot be judged without using it, and Codex denies a login even where a custom provider works. */

@@ -22,6 +22,8 @@ async function checkRegistration(hostName: HostName, fix: string): Promise<Check
   const name = 'registration';
   const server = registered();
   if (!server) return fail(name, `${title} has no server named ccg at user scope.`, fix);
+  const fault = HOSTS[hostName].fault?.();
+  if (fault) return fail(name, fault, fix);
   // Starting another program, such as the Python version through uvx, could download it.
   if (
     ![server.file, ...server.args].some((part) => /ccg-mcp(?:\.cjs|\.cmd)?$/.test(part)) ||

@@ -67,7 +67,7 @@ function draft(change: Change, current: Buffer | undefined, earlier: Entry | und
       .map((_key, index) => edit.at.slice(0, index + 1))
       .filter((at) => file.get(at) === undefined);
     if (!file.apply(edit)) continue;
-    const stored = edit.how === 'item' ? edit : { at: edit.at, how: edit.how };
+    const stored = edit.how === 'item' || edit.how === 'slot' ? edit : { at: edit.at, how: edit.how };
     if (edits.some((known) => JSON.stringify(known) === JSON.stringify(stored))) continue;
     displaced ||= edit.how === 'set' && missing.length === 0;
     containers.push(...missing);
@@ -77,7 +77,7 @@ function draft(change: Change, current: Buffer | undefined, earlier: Entry | und
 }
 
 /** Takes our part out of a file. Where nobody else has touched it, that is a restore, byte for byte. */
-export function revertEntry(path: string, entry: Entry, dryRun: boolean): Outcome {
+function revertEntry(path: string, entry: Entry, dryRun: boolean): Outcome {
   const label = 'Undo';
   return leavingAloneOnError(label, path, () => {
     const current = readIfPresent(path);
@@ -94,6 +94,17 @@ export function revertEntry(path: string, entry: Entry, dryRun: boolean): Outcom
     else rmSync(path);
     if (entry.backup && !entry.displaced) rmSync(entry.backup, { force: true });
     return { label, path, status, note: edited && `your edited copy: ${edited}` };
+  });
+}
+
+/** Takes our part out of these files, and forgets those where that worked. */
+export function revertFiles(paths: string[], ledger: Ledger, dryRun: boolean): Outcome[] {
+  return paths.flatMap((path) => {
+    const entry = ledger.files[path];
+    if (!entry) return [];
+    const outcome = revertEntry(path, entry, dryRun);
+    if (outcome.status !== 'left alone') delete ledger.files[path];
+    return outcome;
   });
 }
 

@@ -16,8 +16,8 @@ import { removeBlock, setBlock } from './block';
 /** One thing that we put in a JSON file. It is stored as it is, so that uninstall can take it out again. */
 export const jsonEditSchema = z.object({
   at: z.array(z.string()),
-  /** `set` owns the key, `item` is one entry of a list, and `block` is a marked part of a string. */
-  how: z.enum(['set', 'item', 'block']),
+  /** `set` owns the key, and `slot` does while it has our value. `item` is one entry of a list, and `block` is a marked part of a string. */
+  how: z.enum(['set', 'slot', 'item', 'block']),
   value: z.unknown().optional(),
 });
 export type JsonEdit = z.infer<typeof jsonEditSchema>;
@@ -66,7 +66,7 @@ export class JsonFile {
   /** Returns whether anything changed. */
   apply({ at, how, value }: JsonEdit): boolean {
     const current = this.get(at);
-    if (how === 'set') return this.set(at, value);
+    if (how === 'set' || how === 'slot') return this.set(at, value);
     if (how === 'block') return this.set(at, setBlock(typeof current === 'string' ? current : '', String(value)));
     if (current === undefined) return this.set(at, [value]);
     if (!Array.isArray(current)) throw new FailureError(`its ${at.join('.')} is not a list. Mend it`);
@@ -78,7 +78,7 @@ export class JsonFile {
 
   revert({ at, how, value }: JsonEdit): void {
     const current = this.get(at);
-    if (how === 'set') this.set(at, undefined);
+    if (how === 'set' || (how === 'slot' && isDeepStrictEqual(current, value))) this.set(at, undefined);
     else if (how === 'block' && typeof current === 'string') this.set(at, removeBlock(current) || undefined);
     else if (Array.isArray(current) && current.includes(value)) this.write([...at, current.indexOf(value)], undefined);
   }

@@ -1,18 +1,20 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import * as z from 'zod';
 import type { Language } from '../../base/vocabulary';
 import { claudeHome, claudeStateFile } from '../../config/cli-homes';
+import { shellWord } from '../../process/shell-text';
 import { readAsset, type ServerCommand } from '../app';
 import type { Change } from '../files/change';
 import { readIfPresent } from '../files/disk';
 import type { JsonEdit } from '../files/json';
+import type { Ui } from '../ui';
+import { activePlugin, settingsFile } from './claude-plugin';
+import { rulesFile } from './claude-rules';
+import type { HostOptions } from './host';
 import { type Host, peek, SERVER_NAME, skillChanges } from './host';
 
-const ALLOW_RULE = `mcp__${SERVER_NAME}`;
 const AT_SERVER = ['mcpServers', SERVER_NAME];
-
-const settingsFile = (): string => join(claudeHome(), 'settings.json');
-const rulesFile = (): string => join(claudeHome(), 'CLAUDE.md');
 
 const entrySchema = z.looseObject({
   command: z.string(),
@@ -25,18 +27,17 @@ const projectsSchema = z
 
 export const claude: Host = {
   title: 'Claude Code',
-  guidance,
+  guidance: (lang) => (activePlugin() ? [] : guidance(lang)),
 
-  async plan({ lang, server, allowTools }, ui) {
-    const allowed = peek(settingsFile(), ['permissions', 'allow']);
-    const isAllowed = Array.isArray(allowed) && allowed.includes(ALLOW_RULE);
-    const question =
-      'Let Claude Code call these tools without asking you each time? They can edit files and run commands.';
-    const changes = [registration(server), ...guidance(lang)];
-    if (allowTools || isAllowed || (await ui.confirm(question, false))) {
-      const edits: JsonEdit[] = [{ at: ['permissions', 'allow'], how: 'item', value: ALLOW_RULE }];
-      changes.push({ kind: 'json', label: 'Tool permission', path: settingsFile(), edits, comments: false });
-    }
+  async plan(options, ui) {
+    const { lang, server } = options;
+    const plugin = activePlugin();
+    const changes = plugin ? deregistration() : [registration(server), ...guidance(lang)];
+    const edits = [...(await toolPermission(options, ui)), ...(await statusLine(options, ui))];
+    if (edits.length > 0)
+      changes.push({ kind: 'json', label: 'Settings', path: settingsFile(), edits, comments: false });
+    // The plugin brings its own.
+    const retired = plugin ? guidance(lang).map(({ path }) => path) : [];
     const hasOldRules = /^# CCG Configuration/m.test(readIfPresent(rulesFile())?.toString() ?? '');
     const nextSteps = [
       ...(hasOldRules ? [`Delete the Python version's "# CCG Configuration" section from ${rulesFile()}.`] : []),
@@ -47,14 +48,59 @@ export const claude: Host = {
             `${project} has its own "ccg", which hides this one. There, run: claude mcp remove ccg -s local`,
         ),
     ];
-    return { changes, nextSteps };
+    return { changes, retired, nextSteps };
   },
 
   registered() {
+    const plugin = activePlugin();
+    if (plugin) return { file: process.execPath, args: [join(plugin.folder, 'dist', 'ccg-mcp.cjs')], env: {} };
     const entry = entrySchema.safeParse(peek(claudeStateFile(), AT_SERVER)).data;
     return entry && { file: entry.command, args: entry.args, env: entry.env };
   },
+
+  fault() {
+    const plugin = activePlugin();
+    if (!plugin) return undefined;
+    if (deregistration().length > 0) return 'ccg is registered twice: by the plugin, and at user scope.';
+    const hasDriver = existsSync(join(plugin.folder, 'node_modules', '@libsql'));
+    return hasDriver
+      ? undefined
+      : `The plugin's dependencies were not installed. First run: claude plugin update ${plugin.id}`;
+  },
 };
+
+async function toolPermission({ allowTools }: HostOptions, ui: Ui): Promise<JsonEdit[]> {
+  const rules = { direct: `mcp__${SERVER_NAME}`, plugin: `mcp__plugin_${SERVER_NAME}_${SERVER_NAME}` };
+  const allowed = peek(settingsFile(), ['permissions', 'allow']);
+  const isAllowed = Array.isArray(allowed) && Object.values(rules).some((rule) => allowed.includes(rule));
+  const question =
+    'Let Claude Code call these tools without asking you each time? They can edit files and run commands.';
+  if (!allowTools && !isAllowed && !(await ui.confirm(question, false))) return [];
+  return [{ at: ['permissions', 'allow'], how: 'item', value: activePlugin() ? rules.plugin : rules.direct }];
+}
+
+/** There is one slot, so a line of the user's own stays. It runs our copy, since a plugin's folder changes with each version. */
+async function statusLine({ server, statusLine: isWanted }: HostOptions, ui: Ui): Promise<JsonEdit[]> {
+  const command = `${[server.file, ...server.args].map((path) => shellWord(path.replaceAll(sep, '/'))).join(' ')} statusline`;
+  const current = peek(settingsFile(), ['statusLine']);
+  const isOurs = z
+    .object({ command: z.string().regex(/^'[^']*' '[^']*ccg-mcp\.cjs' statusline$/) })
+    .safeParse(current).success;
+  if (current !== undefined && !isOurs) {
+    if (isWanted) ui.warn(`You have a status line already, and it stays. To add ours, have it also run: ${command}`);
+    return [];
+  }
+  const question = "Show the runs and today's cost in Claude Code's status line?";
+  if (!isWanted && !isOurs && !(await ui.confirm(question, false))) return [];
+  return [{ at: ['statusLine'], how: 'slot', value: { type: 'command', command, refreshInterval: 5 } }];
+}
+
+/** Beside the plugin's server, one at user scope would be a second. */
+function deregistration(): Change[] {
+  if (peek(claudeStateFile(), AT_SERVER) === undefined) return [];
+  const edits: JsonEdit[] = [{ at: AT_SERVER, how: 'set' }];
+  return [{ kind: 'json', label: 'Second registration', path: claudeStateFile(), edits, comments: false }];
+}
 
 function guidance(lang: Language): Change[] {
   const rules: Change = {

@@ -14,19 +14,29 @@ export interface HostOptions {
   lang: Language;
   server: ServerCommand;
   allowTools: boolean;
+  statusLine: boolean;
   dryRun: boolean;
   models: Partial<Record<'coder' | 'reviewer' | 'expert', string>>;
+}
+
+export interface Plan {
+  changes: Change[];
+  /** Files from which an earlier setup's part must go. */
+  retired?: string[];
+  nextSteps: string[];
 }
 
 /** A program that leads the agents, and so needs the server, the skills and the rules. */
 export interface Host {
   title: string;
   /** Asks what it needs to know, and says what to change. It writes nothing itself. */
-  plan(options: HostOptions, ui: Ui): Promise<{ changes: Change[]; nextSteps: string[] }>;
+  plan(options: HostOptions, ui: Ui): Promise<Plan>;
   /** The skills and the rules, which doctor compares with what is there. */
   guidance(lang: Language): Change[];
   /** The command that the host would start for this server. */
   registered(): ServerCommand | undefined;
+  /** What is wrong with a registration, although its command may answer. */
+  fault?(): string | undefined;
 }
 
 export function skillChanges(skillsDir: string, lang: Language): Change[] {

@@ -26,6 +26,26 @@ const SYSTEM_POLICY_DIRS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\ProgramData\\gemini-cli\\policies',
 };
 
+/** No server has this name, so none starts. Servers are unconfined, and one of them may be this one. */
+export const WITHOUT_PROJECT_CODE = [
+  '--skip-trust',
+  '--allowed-mcp-server-names',
+  'ccg-no-servers',
+  '--extensions',
+  'none',
+];
+
+export const usualModel = (env: Environment): string => env.GEMINI_MODEL || readSettings(env).model?.name || 'pro';
+
+export const quietVariables = (env: Environment, preloadFile: string): Environment => ({
+  // Settings are read before --skip-trust applies, so a project's hooks stay off even in a trusted folder.
+  GEMINI_CLI_TRUST_WORKSPACE: 'false',
+  GEMINI_CLI_NO_RELAUNCH: '1',
+  NO_BROWSER: 'true',
+  NO_COLOR: '1',
+  NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preloadFile)}`.trim(),
+});
+
 export function launchGemini(request: Invocation, context: LaunchContext): Launch {
   const { settings, program, inherited, scratchDir, surroundings } = context;
   const { env, warnings } = guardEnvFiles(request.cwd, { ...inherited, ...settings.env });
@@ -40,23 +60,17 @@ export function launchGemini(request: Invocation, context: LaunchContext): Launc
     file: program.file,
     args: [
       ...program.args,
-      ...['--output-format', 'stream-json', '--skip-trust', '--approval-mode', mode, '--admin-policy', policyFile],
+      ...['--output-format', 'stream-json', '--approval-mode', mode, '--admin-policy', policyFile],
       ...(hasSystemPolicy() ? ['--policy', policyFile] : []),
-      // No server has this name, so none starts. Servers are unconfined, and one of them may be this one.
-      ...['--allowed-mcp-server-names', 'ccg-no-servers', '--extensions', 'none'],
-      `--model=${request.model || settings.model || env.GEMINI_MODEL || readSettings(env).model?.name || 'pro'}`,
+      ...WITHOUT_PROJECT_CODE,
+      `--model=${request.model || settings.model || usualModel(env)}`,
       ...(request.sessionId ? [`--resume=${request.sessionId}`] : []),
     ],
     env: {
       ...env,
       // Its shell is unconfined, so there is no sandbox for these to lead out of.
       ...(mode === 'yolo' && surroundings.variables(env)),
-      // Settings are read before --skip-trust applies, so a project's hooks stay off even in a trusted folder.
-      GEMINI_CLI_TRUST_WORKSPACE: 'false',
-      GEMINI_CLI_NO_RELAUNCH: '1',
-      NO_BROWSER: 'true',
-      NO_COLOR: '1',
-      NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preloadFile)}`.trim(),
+      ...quietVariables(env, preloadFile),
       // Each API error leaves a world-readable report, with the prompt, in the temp folder.
       TMPDIR: scratchDir,
     },

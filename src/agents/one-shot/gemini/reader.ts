@@ -98,8 +98,10 @@ export function geminiReader({ sandbox, shell }: Pick<Invocation, 'sandbox' | 's
     }
   }
 
-  return { event: translate, stderr: (line) => fromReply(line) ?? retryNotice(line), record, explain };
+  return { event: translate, stderr: readGeminiStderr, record, explain };
 }
+
+export const readGeminiStderr = (line: string): AgentEvent[] | undefined => fromReply(line) ?? retryNotice(line);
 
 function usageEvents({ stats }: z.infer<typeof resultEvent>): AgentEvent[] {
   if (!stats) return [];
