@@ -1,4 +1,4 @@
-import { openDashboard, openPage } from '../tests/support/dashboard';
+import { openDashboard, openPage, padTrail } from '../tests/support/dashboard';
 import { inOrder, shell } from '../tests/support/scripts';
 import { EVENTS_PER_RUN, fillStore } from './fill';
 import { compare, must, type Row, timeMs } from './measure';
@@ -64,4 +64,15 @@ export async function* storeRows(world): AsyncGenerator<Row> {
   // The browser reports no task under 50 ms.
   const ours = Math.max(50, await page.evaluate('longest'));
   yield { name: "The page's longest pause on a 50,000-line diff, over 200 ms", target: 1, ours, base: 200 };
+
+  const { run: busy } = await call('coder');
+  padTrail(world, busy, 10_000);
+  await page.goto('about:blank');
+  await page.goto(`${manyRuns.url}#/${manyRuns.key}/runs/${busy}`);
+  await page.getByText('file-9999').waitFor();
+  await page.getByRole('button', { name: /earlier events/ }).click();
+  await page.locator('.trail .block').last().scrollIntoViewIfNeeded();
+  await page.getByText('file-9999').waitFor();
+  const pause = Math.max(50, await page.evaluate('longest'));
+  yield { name: 'The same on a trail of 10,000 events', target: 1, ours: pause, base: 200 };
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endingWith, goalIn, handoff, inOrder, shell } from '../../tests/support/scripts';
 import { put, VERIFY } from './project';
+import { twoRounds } from './rounds';
 
 const UNIQUE = `const { slug } = require('./slug');
 
@@ -55,6 +56,7 @@ export async function teamRuns(world, call): Promise<void> {
     { task_id: 'docs', goal: DOCS_GOAL, depends_on: ['unique', 'cli'] },
   ];
   await call('team_start', { goal: 'Add unique slugs and a command line.', mode: 'parallel', tasks, verify: VERIFY });
+  await twoRounds(world, call);
 }
 
 async function debate(world, call): Promise<void> {

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { abortFailure, type Failure, isFailure } from '../base/failure';
 import { shorten } from '../base/text';
 import { Timer } from '../base/timers';
@@ -32,7 +33,8 @@ export async function runAttempt(agent: Agent, request: TurnRequest, context: Tu
     if (!state.isRunningTool && !state.verdict) stop(idleFailure(request, state.notice?.failure));
   });
 
-  const onEvent = (event: AgentEvent): void => {
+  const onEvent = (reported: AgentEvent): void => {
+    const event = withShortPaths(reported, request.cwd);
     if (state.apply(event, performance.now())) idleTimer.restart();
     meter.apply(event);
     context.onEvent?.(event);
@@ -67,6 +69,9 @@ export async function runAttempt(agent: Agent, request: TurnRequest, context: Tu
     retries: 0,
   };
 }
+
+const withShortPaths = (event: AgentEvent, cwd: string): AgentEvent =>
+  event.type === 'tool_start' && event.label ? { ...event, label: event.label.replace(`: ${cwd}${sep}`, ': ') } : event;
 
 function describeActivity(event: AgentEvent): string | undefined {
   if (event.type === 'tool_start') return event.label;

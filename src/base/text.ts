@@ -61,3 +61,12 @@ export class Tail {
     if (this.lines.length > this.maxLines) this.lines.shift();
   }
 }
+
+/** For searching: without case, accents, or a difference in spaces. */
+export const searchable = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .trim();

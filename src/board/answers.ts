@@ -2,13 +2,15 @@
 import * as z from 'zod';
 
 const MAX_TEXT_CHARS = 4000;
+const MAX_POSITION_CHARS = 100_000;
 const MAX_ITEMS = 100;
 
 const asText = (value: unknown): string =>
   typeof value === 'string' ? value : JSON.stringify(value ?? '').replace(/^""$/, '');
 const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value.slice(0, MAX_ITEMS) : value ? [value] : []);
 
-const text = z.preprocess((value) => asText(value).trim().slice(0, MAX_TEXT_CHARS), z.string());
+const textUpTo = (chars: number) => z.preprocess((value) => asText(value).trim().slice(0, chars), z.string());
+const text = textUpTo(MAX_TEXT_CHARS);
 const listOf = <Item extends z.ZodType>(item: Item) => z.preprocess(asList, z.array(item));
 const word = <const Words extends [string, ...string[]]>(words: Words) =>
   z.preprocess((value) => asText(value).trim().toLowerCase().replace(/[ -]/, '_'), z.enum(words));
@@ -64,7 +66,7 @@ export type Handoff = z.infer<typeof handoffSchema>;
 export type Finding = z.infer<typeof findingSchema>;
 
 export const positionSchema = z.object({
-  position: text.refine(Boolean),
+  position: textUpTo(MAX_POSITION_CHARS).refine(Boolean),
   agrees: flag,
   objections: listOf(orSentence('claim', z.object({ claim: text, blocking: flag, evidence: text }))),
 });

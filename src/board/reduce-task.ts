@@ -199,6 +199,7 @@ function retry(run: Run, task: Task, { isFresh }: EventOf<'retried'>): void {
 function escalate(task: Task, { agent }: EventOf<'escalated'>): void {
   if (task.failure) tellOfFailure(task);
   task.formerWorkers.push(task.spec.agent);
+  task.answeredBy = undefined;
   task.spec = { ...task.spec, agent };
   task.sessions.worker = undefined;
   task.briefing.hasTask = false;
@@ -244,6 +245,7 @@ function finishStep(task: Task, event: EventOf<'step_finished'>, atMs: number): 
   if (step?.kind === 'repair' && abandoned) round.wasRepaired = false;
   if (event.agent || step?.kind === 'review') countTry(task, event, atMs);
   if (step?.kind !== 'work') return;
+  task.answeredBy = event.agent ?? task.answeredBy;
 
   const ranToItsEnd = !event.wasSteered && (!failure || failure.kind === 'malformed');
   const wasHeard = !abandoned && (ranToItsEnd || event.hadBegun);

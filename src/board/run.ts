@@ -118,6 +118,8 @@ export interface Task extends Subject {
   setbacks: { rejections: number; failedVerifies: number; conflicts: number; outsideEdits: number; strays: number };
   /** Since the last turn that ended well. */
   retries: Retries;
+  /** Who took its last turn: after a fallback, another than `spec.agent`. */
+  answeredBy?: string;
   /** The workers that it was taken from. */
   formerWorkers: string[];
   weakenedChecks: Omission[];

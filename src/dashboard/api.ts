@@ -1,29 +1,24 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
+import { streamSSE } from 'hono/streaming';
 import * as z from 'zod';
 import { FailureError } from '../base/failure';
 import { type Redact, redactedJson } from '../base/redact';
+import type { Run } from '../board/run';
 import { act, StaleDecision } from '../runs/act';
 import { runDetail } from '../runs/detail';
 import { diffByFile } from '../runs/diff';
 import { readHistory } from '../runs/history';
 import { listRuns } from '../runs/listing';
-import {
-  allProjects,
-  changeMarkOf,
-  describeProject,
-  existingProject,
-  loadRun,
-  type Project,
-  projectHolding,
-} from '../runs/project';
-import { decisionSchema, historySchema, parseRequest, word } from '../runs/requests';
+import { previewDecision } from '../runs/preview';
+import { allProjects, describeProject, existingProject, loadRun, type Project, projectHolding } from '../runs/project';
+import { decisionSchema, historySchema, parseRequest, startSchema, word } from '../runs/requests';
+import { readRounds } from '../runs/rounds';
+import { startRun } from '../runs/start';
 import { usageByDay } from '../runs/stats';
+import { readTrail } from '../runs/trail';
+import { announceChanges, markOf } from './changes';
 
-const POLL_MS = 150;
-/** A supervisor that dies writes nothing, so that is looked for apart. */
-const POLLS_PER_LIVENESS_CHECK = 5;
 const MAX_BODY_BYTES = 1024 * 1024;
 
 const listQuery = z.object({
@@ -37,6 +32,12 @@ const historyQuery = historySchema.extend({
   last: z.coerce.number().pipe(historySchema.shape.last.unwrap()).optional(),
   task: word.optional(),
 });
+
+const diffQuery = z.object({ task: word.optional(), round: z.coerce.number().int().min(1).optional() });
+const taskQuery = z.object({ task: word });
+const trailQuery = taskQuery.extend({ offset: z.coerce.number().int().min(0).default(0) });
+const previewQuery = z.object({ action: z.enum(['approve', 'cancel', 'undo']) });
+const followUpBody = z.object({ goal: z.string().optional() });
 
 export function api(cwd: string, redactor: () => Redact): Hono {
   const home = projectHolding(cwd);
@@ -57,6 +58,10 @@ export function api(cwd: string, redactor: () => Redact): Hono {
     return project;
   }
 
+  const runOf = (context: Context): Run => loadRun(need(context), context.req.param('run') ?? '');
+  const queryOf = <Query>(context: Context, schema: z.ZodType<Query>): Query =>
+    parseRequest(schema, context.req.query());
+
   return new Hono()
     .onError((error, context) => {
       const stale = error instanceof StaleDecision;
@@ -69,42 +74,54 @@ export function api(cwd: string, redactor: () => Redact): Hono {
     })
     .get('/:project/runs', (context) => {
       const project = find(context);
-      return json(context, project ? listRuns(project, parseRequest(listQuery, context.req.query())) : []);
+      const { status, ...filter } = queryOf(context, listQuery);
+      // A run that was interrupted needs the lead too.
+      return json(
+        context,
+        project ? listRuns(project, { ...filter, status: status === 'needs_lead' ? 'waiting' : status }) : [],
+      );
     })
     .get('/:project/usage', (context) => {
       const project = find(context);
       return json(context, project ? usageByDay(project) : []);
     })
     .get('/:project/runs/:run', (context) => json(context, runDetail(need(context), context.req.param('run'))))
-    .get('/:project/runs/:run/diff', async (context) =>
-      json(context, await diffByFile(loadRun(need(context), context.req.param('run')), context.req.query('task'))),
+    .get('/:project/runs/:run/diff', async (context) => {
+      const run = runOf(context);
+      const { task, round } = queryOf(context, diffQuery);
+      const asOf = task && round ? readRounds(need(context), run.id, task)[round - 1] : undefined;
+      if (round && !asOf) throw new FailureError('That task has no such round.');
+      return json(context, await diffByFile(run, task, asOf));
+    })
+    .get('/:project/runs/:run/rounds', (context) =>
+      json(context, readRounds(need(context), runOf(context).id, queryOf(context, taskQuery).task)),
+    )
+    .get('/:project/runs/:run/trail', (context) => {
+      const { task, offset } = queryOf(context, trailQuery);
+      const page = readTrail(runOf(context).id, offset);
+      return json(context, { ...page, entries: page.entries.filter((entry) => entry.task === task) });
+    })
+    .get('/:project/runs/:run/preview', async (context) =>
+      json(context, await previewDecision(runOf(context), queryOf(context, previewQuery).action)),
     )
     .get('/:project/runs/:run/history', (context) => {
-      const filter = { ...parseRequest(historyQuery, context.req.query()), run: context.req.param('run') };
+      const filter = { ...queryOf(context, historyQuery), run: context.req.param('run') };
       return json(context, readHistory(need(context), filter));
     })
     .post('/:project/runs/:run/act', bodyLimit({ maxSize: MAX_BODY_BYTES }), async (context) => {
       await act(need(context), context.req.param('run'), parseRequest(decisionSchema, await context.req.json()));
       return json(context, { success: true });
     })
+    .post('/:project/runs/:run/follow-up', bodyLimit({ maxSize: MAX_BODY_BYTES }), async (context) => {
+      const { id: after, spec } = runOf(context);
+      const { goal } = parseRequest(followUpBody, await context.req.json());
+      const { runId } = await startRun(
+        parseRequest(startSchema, { cd: spec.cwd, after, goal: goal?.trim() || undefined }),
+      );
+      return json(context, { success: true, run: runId });
+    })
+    .get('/:project/mark', (context) => context.json({ mark: markOf(find(context)) }))
     .get('/:project/changes', (context) =>
       streamSSE(context, (stream) => announceChanges(stream, () => find(context))),
     );
-}
-
-/** Says only that something has changed. The page then asks for what it shows. */
-async function announceChanges(stream: SSEStreamingApi, findProject: () => Project | undefined): Promise<void> {
-  let project: Project | undefined;
-  let interrupted = '';
-  let announced: string | undefined;
-  for (let poll = 0; !stream.aborted; poll++) {
-    project ??= findProject();
-    if (project && poll % POLLS_PER_LIVENESS_CHECK === 0) {
-      interrupted = JSON.stringify(listRuns(project, { status: 'interrupted', limit: 50 }));
-    }
-    const mark = `${project && changeMarkOf(project)} ${interrupted}`;
-    if (mark !== announced) await stream.writeSSE({ data: 'changed' });
-    announced = mark;
-    await stream.sleep(POLL_MS);
-  }
 }

@@ -33,7 +33,8 @@ export class Trail {
     // A CLI may repeat its last message as its result.
     if (event.type === 'message' && event.text === this.lastMessage) return;
     if (event.type === 'message') this.lastMessage = event.text;
-    this.flush();
+    // These can come on another pipe, in the middle of a message.
+    if (event.type !== 'usage' && event.type !== 'model') this.flush();
     this.write(event, Date.now());
   }
 

@@ -1,5 +1,6 @@
 // A run as the page shows it: the lead's view, and what a person with a screen wants besides.
 
+import { relative, sep } from 'node:path';
 import type { Handoff } from '../board/answers';
 import type { Step } from '../board/events';
 import { evidenceOf, hasWritten } from '../board/run';
@@ -30,18 +31,21 @@ export function runDetail(project: Project, runId: string) {
   const tasks = view.tasks.flatMap((shown) => {
     const task = run.tasks.get(shown.task_id);
     if (!task) return [];
-    const { spec, span, workMs, step } = task;
+    const { spec, span, workMs, step, merges, lastSeq, answeredBy = spec.agent } = task;
     const { review, verify } = evidenceOf(task);
     return {
       ...shown,
       spec,
       workMs,
+      lastSeq,
+      answeredBy,
+      wasReopened: merges.length > (task.round.isMerged ? 1 : 0),
       step: isLive ? step : undefined,
       activity: activities.get(spec.id) ?? undefined,
       handoffs: handoffs.get(spec.id) ?? [],
       summary: review?.summary,
       verify: (run.spec.isolated ? undefined : run.verify) ?? verify,
-      diffKey: span && span.before !== span.after ? `${span.before} ${span.after}` : undefined,
+      diffKey: span && (span.before !== span.after || merges.length > 0) ? `${span.before} ${span.after}` : undefined,
     };
   });
   return {
@@ -50,6 +54,10 @@ export function runDetail(project: Project, runId: string) {
     timeline,
     verify: run.verify,
     goal: run.spec.goal,
+    after: run.spec.after?.run,
+    isIsolated: run.spec.isolated,
+    /** What the diff's paths have before those that are relative to `cd`. */
+    folder: relative(project.root, run.spec.cwd).replaceAll(sep, '/'),
     startedAtMs: run.startedAtMs,
     updatedAtMs: run.updatedAtMs,
     openings: isLive ? openings(run) : [],
@@ -68,6 +76,7 @@ function readPast({ log }: Project, runId: string): { timeline: Bar[]; handoffs:
     const { task } = event;
     if (event.type === 'handoff' && task) handoffs.set(task, [...(handoffs.get(task) ?? []), event.handoff]);
     if (event.type === 'step_finished') Object.assign(open.get(task) ?? {}, { toMs: atMs, failed: !!event.failure });
+    if (event.type === 'verified' && !event.result.passed) Object.assign(open.get(task) ?? {}, { failed: true });
     if (event.type !== 'step_started') continue;
     const bar = { task, step: event.step, fromMs: atMs };
     open.set(task, bar);

@@ -10,6 +10,7 @@ import { boundedPatch, type Patch } from '../workspace/patch';
 import { replayChanges } from '../workspace/replay';
 import type { Workspace } from '../workspace/snapshot';
 import { diffTrees, mergeTrees, setInTree } from '../workspace/trees';
+import type { RoundRecord } from './rounds';
 
 const PAGE_LIMITS = { maxChars: 12_000_000, maxFileChars: 6_000_000, maxFiles: 2000 };
 
@@ -45,11 +46,11 @@ export async function unifiedDiff(
 export type Diff = Omit<Patch, 'changes'>;
 
 /** File by file, for the page. The trees come from the log, never from the caller. */
-export async function diffByFile(run: Run, task: string | undefined): Promise<Diff> {
+export async function diffByFile(run: Run, task: string | undefined, round?: RoundRecord): Promise<Diff> {
   const hasTrees = run.integration || [...run.tasks.values()].some(({ span }) => span);
   const workspace = hasTrees ? await usersWorkspace(run.spec.cwd) : undefined;
-  const range = workspace && (await rangeOf(workspace, run, task));
-  if (!range) return { files: [], leftOut: [] };
+  const range = workspace && (round ? round.span : await rangeOf(workspace, run, task));
+  if (!workspace || !range) return { files: [], leftOut: [] };
   const { files, leftOut } = await boundedPatch(workspace.git, { from: range.before, to: range.after }, PAGE_LIMITS);
   return { files, leftOut };
 }

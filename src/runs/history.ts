@@ -1,3 +1,4 @@
+import { searchable } from '../base/text';
 import type { Actor } from '../board/events';
 import { type Entry, toEntry } from '../board/history';
 import { selectEvents } from '../store/queries';
@@ -16,13 +17,13 @@ export interface HistoryFilter {
 /** The last messages that match, oldest first. It reads backwards, and only as far as it must. */
 export function readHistory(project: Project, filter: HistoryFilter): (Entry & { run?: string })[] {
   const { run: runId, task, last = DEFAULT_HISTORY, from, search = '' } = filter;
-  const needle = search.toLowerCase();
+  const needle = searchable(search);
   const found: (Entry & { run?: string })[] = [];
   for (let page = selectEvents(project.db, Number.MAX_SAFE_INTEGER, runId); page.length > 0; ) {
     for (const { event, ...row } of page) {
       const entry = event && unlessNewer(() => toEntry({ ...row, event }, () => loadRun(project, row.run)));
       if (!entry || (from && entry.from !== from) || (task && (entry.task ?? task) !== task)) continue;
-      if (entry.text.toLowerCase().includes(needle)) found.push({ ...(!runId && { run: row.run }), ...entry });
+      if (!needle || searchable(entry.text).includes(needle)) found.push({ ...(!runId && { run: row.run }), ...entry });
       if (found.length >= last) return found.reverse();
     }
     page = selectEvents(project.db, page.at(-1)?.id ?? 0, runId);

@@ -6,6 +6,10 @@ import { unlessNewer } from './project';
 
 const OPEN = ['needs_lead', 'running'];
 const CLOSED = ['accepted', 'cancelled', 'failed'];
+const GROUPS = new Map([
+  ['open', [...OPEN, 'interrupted']],
+  ['waiting', ['needs_lead', 'interrupted']],
+]);
 const URGENCY: Partial<Record<Status, number>> = { needs_lead: 0, interrupted: 1, running: 2 };
 
 export interface RunSummary {
@@ -19,6 +23,7 @@ export interface RunSummary {
   cost_usd?: number;
 }
 
+/** A `status` may also be `open`, or `waiting` for all that cannot go on without the lead. */
 export type ListFilter = Omit<RunFilter, 'statuses'> & { status?: string };
 
 /** Those that need the lead come first, then those under way, then the rest by age. */
@@ -28,7 +33,7 @@ export function listRuns(project: Project, { status, ...filter }: ListFilter): R
   return wanted
     .flatMap((statuses) => selectRuns(project.db, { ...filter, statuses }))
     .map((row) => summarise(project, row))
-    .filter((run) => !status || status === 'open' || run.status === status)
+    .filter((run) => !status || (GROUPS.get(status) ?? [status]).includes(run.status))
     .sort((a, b) => (URGENCY[a.status] ?? 3) - (URGENCY[b.status] ?? 3))
     .slice(0, filter.limit);
 }

@@ -44,7 +44,7 @@ export interface TaskView {
   verdict?: string;
   review_summary?: string;
   /** Each reviewer's own verdict. */
-  panel?: Record<string, string>;
+  panel?: Record<string, Review['verdict']>;
   findings?: Review['findings'];
   result?: string;
   result_file?: string;

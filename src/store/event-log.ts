@@ -114,7 +114,9 @@ export class EventLog {
   }
 
   private summarise(run: Run): void {
-    const agents = new Set(tasksOf(run).flatMap(({ spec }) => [spec.agent, ...reviewersOf(spec)]));
+    const agents = new Set(
+      tasksOf(run).flatMap(({ spec, answeredBy }) => [answeredBy ?? spec.agent, ...reviewersOf(spec)]),
+    );
     const cost = run.spent.pricedTurns > 0 ? run.spent.costUsd : null;
     const values = [run.closed ?? this.statusOf(run), JSON.stringify([...agents]), run.updatedAtMs, cost, run.id];
     this.db.run('UPDATE runs SET status = ?, agents = ?, updated = ?, cost = ? WHERE id = ?', ...values);

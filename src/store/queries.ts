@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { searchable } from '../base/text';
 import type { Database } from './database';
 import { eventRow } from './event-log';
 
@@ -25,9 +26,15 @@ export interface RunFilter {
 
 /** Newest first. One query for each status, so that the index gives the order however many runs there are. */
 export function selectRuns(db: Database, { statuses, mode = '', agent = '', search = '', limit }: RunFilter): RunRow[] {
+  const needle = searchable(search);
+  const matches = ({ id, goal }: RunRow): boolean =>
+    !needle || id.startsWith(needle) || searchable(goal).includes(needle);
   const sql = `SELECT * FROM runs WHERE status = ?1 AND (?2 = '' OR mode = ?2) AND (?3 = '""' OR instr(agents, ?3))
-    AND (?4 = '' OR id = ?4 OR instr(lower(goal), lower(?4))) ORDER BY updated DESC LIMIT ?5`;
-  const rows = statuses.flatMap((status) => db.all(runRow, sql, status, mode, JSON.stringify(agent), search, limit));
+    ORDER BY updated DESC LIMIT ?4`;
+  // SQLite knows the case of ASCII alone, and no accents, so a search reads every row.
+  const rows = statuses.flatMap((status) =>
+    db.all(runRow, sql, status, mode, JSON.stringify(agent), needle ? -1 : limit).filter(matches),
+  );
   return rows.sort((a, b) => b.updated - a.updated).slice(0, limit);
 }
 

@@ -1,3 +1,4 @@
+import { shorten } from '../base/text';
 import type { Position } from '../board/answers';
 import type { BoardEvent } from '../board/events';
 import { type Run, type Task, tasksOf } from '../board/run';
@@ -9,6 +10,9 @@ import { backToWorker } from './task';
 
 /** No role can have this name. */
 const COORDINATOR = '_coordinator';
+
+/** The history and the page have the whole. */
+const SAID_CHARS = 4000;
 
 const hasAnswered = ({ state }: Task): boolean => state === 'REVIEW';
 const hasFailed = ({ state }: Task): boolean => state === 'BLOCKED';
@@ -74,7 +78,8 @@ export function arenaReport(run: Run) {
   );
   const open = objections.filter(stands).map(({ role, claim, evidence }) => ({ role, claim, evidence }));
   const dissent = answered.filter(({ output }) => !output?.position?.agrees);
-  const said = ({ spec, output }: Task): string => `${spec.id}: ${output?.position?.position}`;
+  const said = ({ spec, output }: Task): string =>
+    `${spec.id}: ${shorten(output?.position?.position ?? '', SAID_CHARS)}`;
   const summary = coordinator?.output?.summary;
   return {
     answered: answered.map(({ spec }) => spec.id),

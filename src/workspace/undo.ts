@@ -53,7 +53,7 @@ export async function undoSpans(workspace: Workspace, { spans, takes, keepAs }: 
 }
 
 /** Changes to a path that nobody came between are one change, or none if they cancel out. */
-function joinChanges(changes: BlobChange[]): BlobChange[] {
+export function joinChanges(changes: BlobChange[]): BlobChange[] {
   const joined: BlobChange[] = [];
   const latest = new Map<BytePath, BlobChange>();
   for (const { path, from, to } of changes) {

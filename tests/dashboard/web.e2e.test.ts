@@ -3,19 +3,12 @@ import { request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openDashboard, openPage } from '../support/dashboard';
+import { decide, openDashboard, openPage, sees } from '../support/dashboard';
 import { endingWith, goalIn, handoff, inOrder, shell, verdict, worker } from '../support/scripts';
 import { held, newTeam } from '../support/team';
 import { CODER_TOKEN } from '../support/world';
 
 const cardIn = (page, state) => page.locator(`[data-state=${state}] .card`).first().waitFor();
-const sees = (page, text) => page.locator('main').getByText(text).first().waitFor();
-
-async function decide(page, name, text = undefined) {
-  await page.getByRole('button', { name, exact: true }).click();
-  if (text) await page.getByRole('textbox').fill(text);
-  await page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
-}
 
 test('from an empty page: watch a task move, answer its question, approve, see the change land, and undo it', async () => {
   const { world, start } = await newTeam();

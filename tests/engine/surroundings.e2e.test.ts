@@ -56,7 +56,9 @@ describe.each(['coder', 'codex'])('%s', (agent) => {
       return verdict('approve');
     });
     expect(await start({ worker: 'gemini', reviewer: agent })).toMatchObject({ tasks: [{ passed: true }] });
-    expect(worked(seen)).toBe('child temp localhost');
+    // The coder's home folder is an empty stand-in.
+    expect(worked(seen)).toBe(agent === 'coder' ? 'child temp localhost home' : 'child temp localhost');
+    expect(world.exists(`${world.home}/x`)).toBe(false);
   });
 });
 

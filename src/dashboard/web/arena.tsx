@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Position } from '../../board/answers';
 import type { RunDetail, TaskDetail } from '../../runs/detail';
+import { Markdown } from './markdown';
 import { Badge, Bullets, Section } from './parts';
 import { t } from './words';
 
@@ -11,13 +12,13 @@ export function Arena({
   arena: NonNullable<RunDetail['arena']>;
   tasks: TaskDetail[];
 }): VNode {
-  const roles = tasks.filter(({ spec }) => spec.kind === 'debate').map(({ spec }) => spec);
+  const roles = tasks.filter(({ spec }) => spec.kind === 'debate');
   return (
     <>
       {report && (
         <Section title={t('report')} aside={<Badge word={report.consensus ? 'consensus' : 'noConsensus'} />}>
           <div class="panel">
-            <p class="prose">{report.summary}</p>
+            <Markdown text={report.summary} />
             <div class="side-by-side">
               <Bullets title="minority" items={report.minority} />
               <Bullets
@@ -32,26 +33,21 @@ export function Arena({
       )}
       {rounds.length > 0 && (
         <Section title={t('arena')}>
-          <div class="panel scroll">
-            <table class="rounds">
-              <tr>
-                <td />
-                {rounds.map((_round, at) => (
-                  <th key={at} scope="col">{`${t('round')} ${at + 1}`}</th>
-                ))}
-              </tr>
-              {roles.map(({ id, agent }) => (
-                <tr key={id}>
-                  <th scope="row">
-                    {id}
-                    <div class="quiet">{agent}</div>
-                  </th>
-                  {rounds.map((round, at) => (
-                    <Stance key={at} position={Object.hasOwn(round, id) ? round[id] : undefined} />
+          <div class="attempts">
+            {rounds.map((round, at) => (
+              <div key={at}>
+                <h3>{t('roundNumber', String(at + 1))}</h3>
+                <div class="side-by-side">
+                  {roles.map((role) => (
+                    <Stance
+                      key={role.task_id}
+                      role={role}
+                      position={Object.hasOwn(round, role.task_id) ? round[role.task_id] : undefined}
+                    />
                   ))}
-                </tr>
-              ))}
-            </table>
+                </div>
+              </div>
+            ))}
           </div>
         </Section>
       )}
@@ -59,14 +55,17 @@ export function Arena({
   );
 }
 
-const Stance = ({ position }: { position: Position | undefined }): VNode => (
-  <td>
-    <Badge word={position ? (position.agrees ? 'agrees' : 'differs') : 'silent'} />
-    <p class="prose">{position?.position}</p>
+const Stance = ({ role, position }: { role: TaskDetail; position: Position | undefined }): VNode => (
+  <div class="panel">
+    <p class="meta">
+      <strong>{role.task_id}</strong> {role.answeredBy}{' '}
+      <Badge word={position ? (position.agrees ? 'agrees' : 'differs') : 'silent'} />
+    </p>
+    <Markdown text={position?.position ?? ''} />
     {position?.objections.map(({ claim, evidence }) => (
       <p key={claim} class="finding">
         {claim} <span class="quiet">{evidence}</span>
       </p>
     ))}
-  </td>
+  </div>
 );

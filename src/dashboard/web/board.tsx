@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { RunDetail, TaskDetail } from '../../runs/detail';
-import { duration } from './format';
+import { duration, moment } from './format';
 import { Section, type Tone } from './parts';
+import { inWords } from './phrases';
 import { t, taskName } from './words';
 
 const COLUMNS = ['PLAN', 'EXECUTE', 'REVIEW', 'BLOCKED', 'PLAN_CHANGE'] as const;
@@ -20,7 +21,7 @@ interface Props {
 
 export function Board({ run, selected, taskLink, now }: Props): VNode {
   const card = (task: TaskDetail): VNode => {
-    const { task_id, spec, step, workMs, passed, dropped, next_actor, activity } = task;
+    const { task_id, step, workMs, passed, dropped, next_actor, activity } = task;
     const standing = passed ? `✓ ${t('passed')}` : dropped ? t('dropped') : `${t('next')}: ${t(next_actor)}`;
     return (
       <a
@@ -30,9 +31,10 @@ export function Board({ run, selected, taskLink, now }: Props): VNode {
         aria-current={task_id === selected ? 'true' : undefined}
       >
         <strong>{taskName(task_id)}</strong>
-        <span class="quiet">{`${spec.agent} · ${duration(workMs + (step ? now - step.startedAtMs : 0))}`}</span>
+        <span class="quiet">{`${task.answeredBy} · ${duration(workMs + (step ? now - step.startedAtMs : 0))}`}</span>
         <span>{standing}</span>
-        {step && <span class="clip activity">{activity ?? t(step.kind)}</span>}
+        {step && <span class="clip activity">{activity ? inWords(activity) : t(step.kind)}</span>}
+        {task.waiting_until && <span class="activity">{t('waitingUntil', moment(task.waiting_until))}</span>}
       </a>
     );
   };

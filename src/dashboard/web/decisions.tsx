@@ -1,69 +1,110 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { RunDetail, TaskDetail } from '../../runs/detail';
-import { Problem, Tag } from './parts';
-import { ApiError, request } from './server';
+import { type Choice, canFollowUp, messageFor } from './drafts';
+import { Markdown } from './markdown';
+import { Tag } from './parts';
+import { inWords } from './phrases';
+import { useRunContext } from './run-context';
 import { t, taskName } from './words';
 
-type Action = 'answer' | 'approve' | 'revise' | 'resume' | 'cancel' | 'undo';
+const MAIN_CHOICES: Choice[] = ['answer', 'approve', 'approvePlan', 'approveLeadPlan', 'resume'];
 
-/** A decision being made. It keeps the revision that the user saw, though the page moves on behind it. */
-interface Draft {
-  action: Action;
-  task?: TaskDetail;
-  revision: number;
+export function DecisionButton({
+  choice,
+  task,
+  suffix = '',
+}: {
+  choice: Choice;
+  task?: string;
+  suffix?: string;
+}): VNode {
+  const { decide } = useRunContext();
+  return (
+    <button
+      type="button"
+      class={MAIN_CHOICES.includes(choice) ? 'primary' : ''}
+      onClick={() => decide({ choice, task })}
+    >
+      {t(choice)}
+      {suffix}
+    </button>
+  );
 }
 
-const labelOf = ({ action, task }: Omit<Draft, 'revision'>) =>
-  action !== 'approve' || !task ? action : task.spec.kind === 'plan' ? 'approvePlan' : 'waive';
+const actionsFor = ({ openings }: RunDetail, task: string | undefined): string[] =>
+  openings.filter((opening) => opening.task === task).flatMap(({ next }) => next);
 
-export function Decisions({ run, url }: { run: RunDetail; url: string }): VNode {
-  const [draft, setDraft] = useState<Draft>();
-  const button = (action: Action, task?: TaskDetail): VNode => {
-    const label = labelOf({ action, task });
-    const isMain = /^(?:answer|approve|approvePlan|resume)$/.test(label);
+/** All that the lead may decide about one task, but for a revision or an interruption. */
+function choicesFor(run: RunDetail, { task_id, spec }: TaskDetail): Choice[] {
+  const open = actionsFor(run, task_id);
+  const ofPlans: Choice[] = run.plans?.lead_plan.tasks.length ? ['approvePlan', 'approveLeadPlan'] : ['approvePlan'];
+  const approvals: Choice[] = spec.kind === 'plan' ? ofPlans : ['waive'];
+  return [
+    ...(['answer', 'resume'] as const).filter((action) => open.includes(action)),
+    ...(open.includes('approve') ? approvals : []),
+  ];
+}
+
+function choicesForRun(run: RunDetail): Choice[] {
+  const open = actionsFor(run, undefined);
+  const isOpen = run.next.includes('cancel');
+  const hasFailed = run.status === 'needs_lead' && run.verify?.passed === false;
+  const offered: [Choice, boolean][] = [
+    ['approve', open.includes('approve')],
+    ['resume', open.includes('resume') || (run.status === 'interrupted' && run.next.includes('resume'))],
+    ['force', hasFailed && run.openings.some(({ type, task }) => type === 'await_lead' && task === undefined)],
+    ['followUp', canFollowUp(run)],
+    ['note', isOpen && run.mode !== 'direct' && run.tasks.some(({ passed }) => !passed)],
+    ['undo', run.canUndo],
+    ['cancel', isOpen],
+  ];
+  return offered.flatMap(([choice, isOffered]) => (isOffered ? choice : []));
+}
+
+export function Decisions(): VNode {
+  const { run } = useRunContext();
+  const isStuck = ({ question, cause }: TaskDetail): boolean =>
+    run.openings.length > 0 && (question ?? cause) !== undefined;
+  const buttonsOf = (task: TaskDetail): VNode[] =>
+    choicesFor(run, task).map((choice) => <DecisionButton key={choice} choice={choice} task={task.task_id} />);
+  const others = run.tasks.filter((task) => !isStuck(task));
+  const revisions = others.flatMap(({ task_id }) => {
+    const { choice } = messageFor(run, task_id) ?? {};
+    if (choice !== 'revise' && choice !== 'interrupt') return [];
     return (
-      <button
-        key={`${action} ${task?.task_id}`}
-        type="button"
-        class={isMain ? 'primary' : ''}
-        onClick={() => setDraft({ action, task, revision: run.revision })}
-      >
-        {t(label)}
-        {action === 'revise' && run.tasks.length > 1 && task ? `: ${taskName(task.task_id)}` : ''}
-      </button>
+      <DecisionButton
+        key={task_id}
+        choice={choice}
+        task={task_id}
+        suffix={run.tasks.length > 1 ? `: ${taskName(task_id)}` : ''}
+      />
     );
-  };
-  const open = run.openings.map(({ type, next, task: id }) => ({
-    isAwaited: type === 'await_lead',
-    awaitsPlan: type === 'await_lead' && next.length === 1 && next[0] === 'plan',
-    task: run.tasks.find(({ task_id }) => task_id === id),
-    actions: next.filter((action): action is Action => action !== 'plan' && action !== 'note'),
-  }));
-  const isStuck = ({ task }: (typeof open)[number]): boolean => Boolean(task?.question ?? task?.cause);
-  const rest = open.filter((opening) => !isStuck(opening)).sort((a, b) => Number(b.isAwaited) - Number(a.isAwaited));
-  const buttons = rest.flatMap(({ actions, task }) => actions.map((action) => button(action, task)));
-  const revisions = buttons.filter(({ key }) => key.startsWith('revise'));
+  });
+  const [main, rest] = [true, false].map((isMain) =>
+    choicesForRun(run)
+      .filter((choice) => MAIN_CHOICES.includes(choice) === isMain)
+      .map((choice) => <DecisionButton key={choice} choice={choice} />),
+  );
+  const awaitsPlan = run.openings.some(({ type, next }) => type === 'await_lead' && next.join() === 'plan');
 
   return (
     <>
-      {open.filter(isStuck).map(({ task, actions }) => (
-        <div key={`${task?.task_id} ${actions}`} class="notice warn ask">
+      {run.tasks.filter(isStuck).map((task) => (
+        <div key={task.task_id} class="notice warn ask">
           <div>
-            <strong>{taskName(task?.task_id ?? '')}</strong> <Tag tone="warn">{task?.cause ?? t('question')}</Tag>
-            <p class="prose">{task?.question ?? task?.reason}</p>
+            <strong>{taskName(task.task_id)}</strong>{' '}
+            <Tag tone="warn">{inWords(task.error_detail?.reason ?? task.cause ?? 'question')}</Tag>
+            {task.question ? <Markdown text={task.question} /> : <p class="prose">{inWords(task.reason ?? '')}</p>}
           </div>
-          <div class="buttons">{actions.map((action) => button(action, task))}</div>
+          <div class="buttons">{buttonsOf(task)}</div>
         </div>
       ))}
-      {open.some(({ awaitsPlan }) => awaitsPlan) && (
-        <p class="notice warn">{t('planFromLead').replace('RUN', run.run)}</p>
-      )}
+      {awaitsPlan && <p class="notice warn">{t('planFromLead', run.run)}</p>}
       <div class="buttons">
-        {run.status === 'interrupted' && run.next.includes('resume') && button('resume')}
-        {buttons.filter((found) => revisions.length === 1 || !revisions.includes(found))}
-        {run.canUndo && button('undo')}
-        {run.next.includes('cancel') && button('cancel')}
+        {main}
+        {others.flatMap(buttonsOf)}
+        {revisions.length === 1 && revisions}
+        {rest}
         {revisions.length > 1 && (
           <details>
             <summary class="button">{t('revise')}</summary>
@@ -71,59 +112,6 @@ export function Decisions({ run, url }: { run: RunDetail; url: string }): VNode 
           </details>
         )}
       </div>
-      {draft && <Confirm draft={draft} url={url} onClose={() => setDraft(undefined)} />}
     </>
-  );
-}
-
-function Confirm({ draft, url, onClose }: { draft: Draft; url: string; onClose(): void }): VNode {
-  const { action, task, revision } = draft;
-  const dialog = useRef<HTMLDialogElement>(null);
-  const [text, setText] = useState('');
-  const [error, setError] = useState<string>();
-  const [isBusy, setBusy] = useState(false);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
-  const label = labelOf(draft);
-  const needsText = action === 'answer' || action === 'revise';
-
-  async function submit(event: Event): Promise<void> {
-    event.preventDefault();
-    setBusy(true);
-    try {
-      // A running run moves on all the time, and stopping it must still work.
-      await request(url, { action, text, task: task?.task_id, revision: action === 'cancel' ? undefined : revision });
-      dialog.current?.close();
-    } catch (refusal) {
-      setError(refusal instanceof ApiError && refusal.isStale ? t('stale') : (refusal as Error).message);
-      setBusy(false);
-    }
-  }
-
-  return (
-    <dialog ref={dialog} onClose={onClose} aria-label={t(label)}>
-      <form onSubmit={submit}>
-        <h2>{t(label)}</h2>
-        {action === 'answer' && <p class="prose notice">{task?.question ?? task?.reason}</p>}
-        <p class="quiet">{t(`${label}Help`)}</p>
-        {needsText && (
-          <textarea
-            aria-label={t(label)}
-            required
-            rows={5}
-            value={text}
-            onInput={(event) => setText(event.currentTarget.value)}
-          />
-        )}
-        <Problem text={error} />
-        <div class="buttons">
-          <button type="submit" class="primary" disabled={isBusy}>
-            {t(label)}
-          </button>
-          <button type="button" onClick={() => dialog.current?.close()}>
-            {t('close')}
-          </button>
-        </div>
-      </form>
-    </dialog>
   );
 }

@@ -2,12 +2,17 @@ import { language, t } from './words';
 
 export function duration(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
-  if (seconds < 60) return `${seconds}s`;
   const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+  if (seconds < 60) return t('seconds', String(seconds));
+  if (minutes < 60) return t('minutes', String(minutes), String(seconds % 60));
+  return t('hours', String(Math.floor(minutes / 60)), String(minutes % 60));
 }
 
-export const count = (value: number): string => new Intl.NumberFormat(language, { notation: 'compact' }).format(value);
+export const count = (value: number): string => value.toLocaleString(language);
+
+/** A day that is given as `2026-01-31`. */
+export const dayName = (day: string, year?: 'numeric'): string =>
+  new Date(day).toLocaleDateString(language, { year, month: 'short', day: 'numeric', timeZone: 'UTC' });
 
 /** An unknown cost is never shown as zero, and a partly known one says so. */
 export function money(usd: number | null | undefined, isPartial = false): string {

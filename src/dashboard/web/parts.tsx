@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { VerifyResult } from '../../board/evidence';
+import { Markdown } from './markdown';
+import { inWords } from './phrases';
 import { t, type Word } from './words';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
@@ -17,6 +18,18 @@ const TONES: Partial<Record<Word, Tone>> = {
   agrees: 'good',
   differs: 'warn',
   silent: 'bad',
+  checkFailed: 'bad',
+  high: 'bad',
+  medium: 'warn',
+  added: 'good',
+  deleted: 'bad',
+  approved: 'good',
+  suggested: 'good',
+  rejected: 'warn',
+  inconclusive: 'warn',
+  done: 'good',
+  blocked: 'warn',
+  plan_change: 'warn',
 };
 
 export const Tag = ({ tone = 'plain', children }: { tone?: Tone; children: ComponentChildren }): VNode => (
@@ -26,9 +39,17 @@ export const Tag = ({ tone = 'plain', children }: { tone?: Tone; children: Compo
 export const Badge = ({ word }: { word: Word }): VNode => <Tag tone={TONES[word]}>{t(word)}</Tag>;
 
 /** Nobody accepts a direct call: it only ends, perhaps with a review that asks for changes. */
-export const StatusBadge = ({ status, mode }: { status: Word; mode: string }): VNode => (
-  <Badge word={mode === 'direct' && status === 'accepted' ? 'finished' : status} />
-);
+export function StatusBadge({ status, mode, undone }: { status: Word; mode: string; undone?: boolean }): VNode {
+  if (undone) return <Badge word="undone" />;
+  return <Badge word={mode === 'direct' && status === 'accepted' ? 'finished' : status} />;
+}
+
+export const VERDICT_WORDS = {
+  approve: 'approved',
+  suggest: 'suggested',
+  revise: 'rejected',
+  inconclusive: 'inconclusive',
+} as const;
 
 export const Section = ({
   title,
@@ -55,7 +76,9 @@ export function Bullets({ title, items }: { title: Word; items: string[] }): VNo
       <h4>{t(title)}</h4>
       <ul class="bullets">
         {items.map((item) => (
-          <li key={item}>{item}</li>
+          <li key={item}>
+            <Markdown text={item} />
+          </li>
         ))}
       </ul>
     </div>
@@ -93,19 +116,9 @@ export const Search = ({ value, onChange }: { value: string; onChange(value: str
   />
 );
 
-export const Verify = ({ title, command, result }: { title: Word; command?: string; result: VerifyResult }): VNode => (
-  <div>
-    <h3>
-      {t(title)}{' '}
-      {result.passed ? <Badge word="passed" /> : <Tag tone="bad">{`${t('exitCode')} ${result.exit_code}`}</Tag>}
-    </h3>
-    {(command || result.output) && <pre>{[command && `$ ${command}`, result.output].filter(Boolean).join('\n')}</pre>}
-  </div>
-);
-
 export const Problem = ({ text }: { text: string | undefined }): VNode | null =>
   text ? (
-    <p class="notice bad" role="alert">
-      {text}
+    <p class="notice bad prose" role="alert">
+      {inWords(text)}
     </p>
   ) : null;

@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import type { TaskInput } from '../../board/plan';
 import type { RunDetail } from '../../runs/detail';
+import { Markdown } from './markdown';
 import { Bullets, Section, Tag } from './parts';
+import { inWords } from './phrases';
 import { t } from './words';
 
 export function Plans({ plans }: { plans: NonNullable<RunDetail['plans']> }): VNode {
@@ -13,11 +15,11 @@ export function Plans({ plans }: { plans: NonNullable<RunDetail['plans']> }): VN
       return (
         <li key={task_id}>
           <strong>{task_id}</strong> {only.includes(task_id) && <Tag tone="busy">{t('only')}</Tag>}
-          {fields && <Tag tone="warn">{`${t('differsIn')} ${fields.join(', ')}`}</Tag>}
-          <p class="prose">{goal}</p>
+          {fields && <Tag tone="warn">{`${t('differsIn')} ${fields.map(inWords).join(', ')}`}</Tag>}
+          <Markdown text={goal} />
           {Object.entries(rest).map(([name, value]) => (
             <div key={name} class="quiet">
-              {name}: <code>{[value].flat().join(', ')}</code>
+              {inWords(name)}: <code>{[value].flat().join(', ')}</code>
             </div>
           ))}
         </li>
@@ -28,12 +30,12 @@ export function Plans({ plans }: { plans: NonNullable<RunDetail['plans']> }): VN
       <div class="side-by-side">
         <div class="panel">
           <h3>{t('lead')}</h3>
-          {lead_plan.text && <p class="prose">{lead_plan.text}</p>}
+          {lead_plan.text && <Markdown text={lead_plan.text} />}
           <ol class="steps">{lead_plan.tasks.map(step(differences.only_lead))}</ol>
         </div>
         <div class="panel">
           <h3>{t('_planner')}</h3>
-          {planner_plan.text && <p class="prose">{planner_plan.text}</p>}
+          {planner_plan.text && <Markdown text={planner_plan.text} />}
           <ol class="steps">{planner_plan.tasks.map(step(differences.only_planner))}</ol>
           <Bullets title="disagreements" items={planner_plan.disagreements} />
         </div>

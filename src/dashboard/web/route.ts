@@ -1,21 +1,47 @@
 import { useEffect, useState } from 'preact/hooks';
 
-/** `#/PROJECT/runs/RUN/TASK`, or `#/PROJECT/usage`. */
+/** The list's filters, which stay from one link to the next within a project. The messages' own belong to one run. */
+export const LIST_FILTERS = ['search', 'status', 'mode', 'agent'] as const;
+
+/** `#/PROJECT/runs/RUN/TASK?FILTERS`, or `#/PROJECT/usage`. */
 export interface Route {
   project?: string;
   page?: string;
   run?: string;
   task?: string;
+  filters: URLSearchParams;
 }
 
-export const link = (...parts: string[]): string => `#/${parts.map(encodeURIComponent).join('/')}`;
+const withFilters = (path: string, filters: URLSearchParams): string =>
+  filters.size > 0 ? `${path}?${filters}` : path;
+
+export function link(...parts: string[]): string {
+  const { project, filters } = readRoute();
+  const kept = [...filters].filter(([name]) => LIST_FILTERS.some((known) => known === name));
+  return withFilters(
+    `#/${parts.map(encodeURIComponent).join('/')}`,
+    new URLSearchParams(!project || project === parts[0] ? kept : []),
+  );
+}
+
+/** A filter is in the address, so that a reload and Back keep it. Each letter that is typed is no step to go back. */
+export function setFilter(name: string, value: string): void {
+  const { filters } = readRoute();
+  const isTyping = name.endsWith('search') && filters.has(name);
+  if (value) filters.set(name, value);
+  else filters.delete(name);
+  history[isTyping ? 'replaceState' : 'pushState'](null, '', withFilters(location.hash.split('?')[0] || '#/', filters));
+  dispatchEvent(new HashChangeEvent('hashchange'));
+}
 
 function readRoute(): Route {
+  const [path = '', query] = location.hash.slice(2).split('?');
+  const filters = new URLSearchParams(query);
   try {
-    const [project, page, run, task] = location.hash.slice(2).split('/').map(decodeURIComponent);
-    return { project, page, run, task };
+    const [project, page, run, task] = path.split('/').map(decodeURIComponent);
+    return { project, page, run, task, filters };
   } catch {
-    return {};
+    return { filters };
   }
 }
 

@@ -1,15 +1,25 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { RunDetail } from '../../runs/detail';
 import { Arena } from './arena';
 import { Board } from './board';
 import { Decisions } from './decisions';
+import { DecisionDialog } from './dialog';
 import { DiffView } from './diff';
+import type { Line } from './diff-model';
+import type { Draft } from './drafts';
+import { addComment, canFollowUp, messageFor, taskWith } from './drafts';
+import { Omissions, Verify } from './evidence';
 import { count, moment, money } from './format';
 import { Graph } from './graph';
 import { History } from './history';
-import { Badge, Problem, Section, StatusBadge, Verify } from './parts';
+import { Markdown } from './markdown';
+import { Problem, Section, StatusBadge, Tag } from './parts';
+import { inWords } from './phrases';
 import { Plans } from './plans';
+import type { Route } from './route';
 import { link } from './route';
+import { RunContext } from './run-context';
 import { apiUrl, useData, useNow } from './server';
 import { TaskPanel } from './task';
 import { Timeline } from './timeline';
@@ -20,14 +30,15 @@ const TITLE_CHARS = 200;
 interface Props {
   project: string;
   runId: string;
-  taskId: string | undefined;
+  route: Route;
   version: number;
 }
 
-export function RunPage({ project, runId, taskId, version }: Props): VNode {
+export function RunPage({ project, runId, route, version }: Props): VNode {
   const path = [project, 'runs', runId];
   const { data: run, error } = useData<RunDetail>(apiUrl(path), version);
   const now = useNow(run?.tasks.some(({ step }) => step) ?? false);
+  const [draft, setDraft] = useState<Draft>();
   if (!run) {
     return (
       <main>
@@ -36,32 +47,45 @@ export function RunPage({ project, runId, taskId, version }: Props): VNode {
     );
   }
   const work = run.tasks.filter(({ spec }) => spec.kind === 'work');
-  const task = run.tasks.find(({ task_id }) => task_id === taskId) ?? (work.length === 1 ? work[0] : undefined);
-  const taskLink = (id: string): string => (id === taskId ? link(...path) : link(...path, id));
+  const task = run.tasks.find(({ task_id }) => task_id === route.task) ?? (work.length === 1 ? work[0] : undefined);
+  const taskLink = (id: string): string => (id === route.task ? link(...path) : link(...path, id));
+  const decide = (chosen: Omit<Draft, 'revision'>): void => setDraft({ ...chosen, revision: run.revision });
+  const commentOn = (taskId: string | undefined, file: string, line: Line): void => {
+    addComment(run.run, file, line);
+    // A task that others are building on cannot be reopened.
+    decide(messageFor(run, taskId ?? taskWith(run, file)) ?? { choice: 'note' });
+  };
+  const takesComments = run.openings.length > 0 || canFollowUp(run);
   return (
-    <main>
-      <a class="back" href={link(project, 'runs')}>
-        {t('back')}
-      </a>
-      <Summary run={run} />
-      <Decisions run={run} url={apiUrl([...path, 'act'])} />
-      {run.arena && <Arena arena={run.arena} tasks={run.tasks} />}
-      {run.plans && <Plans plans={run.plans} />}
-      {run.mode !== 'direct' && <Board run={run} selected={task?.task_id} taskLink={taskLink} now={now} />}
-      {task && <TaskPanel key={task.task_id} task={task} path={path} isChosen={task.task_id === taskId} />}
-      {work.some(({ spec }) => spec.dependsOn.length > 0) && <Graph tasks={work} taskLink={taskLink} />}
-      {run.tasks.length > 1 && <Timeline run={run} now={now} />}
-      {!task && run.diffKey && (
-        <Section title={t('allChanges')}>
-          <DiffView url={apiUrl([...path, 'diff'])} version={run.diffKey} findings={[]} />
-        </Section>
-      )}
-      <History path={path} taskId={run.tasks.length > 1 ? task?.task_id : undefined} revision={run.revision} />
-    </main>
+    <RunContext.Provider value={{ run, path, now, decide, commentOn: takesComments ? commentOn : undefined }}>
+      <main>
+        <a class="back" href={link(project, 'runs')}>
+          {t('back')}
+        </a>
+        <Summary run={run} project={project} />
+        <Decisions />
+        {run.arena && <Arena arena={run.arena} tasks={run.tasks} />}
+        {run.plans && <Plans plans={run.plans} />}
+        {run.mode !== 'direct' && <Board run={run} selected={task?.task_id} taskLink={taskLink} now={now} />}
+        {task && <TaskPanel key={task.task_id} task={task} isChosen={task.task_id === route.task} />}
+        {work.some(({ spec }) => spec.dependsOn.length > 0) && <Graph tasks={work} taskLink={taskLink} />}
+        <Timeline run={run} now={now} />
+        {!task && run.diffKey && (
+          <Section title={t('allChanges')}>
+            <DiffView
+              version={`${run.diffKey} ${run.status}`}
+              findings={work.flatMap(({ findings = [] }) => findings)}
+            />
+          </Section>
+        )}
+        <History taskId={run.tasks.length > 1 ? task?.task_id : undefined} filters={route.filters} />
+        {draft && <DecisionDialog draft={draft} onChange={setDraft} />}
+      </main>
+    </RunContext.Provider>
   );
 }
 
-function Summary({ run }: { run: RunDetail }): VNode {
+function Summary({ run, project }: { run: RunDetail; project: string }): VNode {
   const { usage, goal } = run;
   const title = goal.trim().split('\n', 1)[0]?.slice(0, TITLE_CHARS);
   const facts = [
@@ -75,21 +99,32 @@ function Summary({ run }: { run: RunDetail }): VNode {
     <div class="summary">
       <h1>{title}</h1>
       <p class="meta">
-        <StatusBadge status={run.status} mode={run.mode} />
-        {run.undone && <Badge word="undone" />}
+        <StatusBadge status={run.status} mode={run.mode} undone={run.undone} />
+        {run.forced && <Tag tone="bad">{t('forced')}</Tag>}
         <span>{facts.join(' · ')}</span>
         <code>{run.run}</code>
+        {run.after && (
+          <a class="link" href={link(project, 'runs', run.after)}>
+            {t('follows', run.after)}
+          </a>
+        )}
       </p>
       {title !== goal.trim() && (
         <details>
           <summary>{t('more')}</summary>
-          <p class="prose">{goal}</p>
+          <Markdown text={goal} />
         </details>
       )}
       {!run.undone && <Problem text={run.reason} />}
+      {run.commit && <p class="notice good">{t('committedAs', run.commit.slice(0, 12), run.branch ?? 'HEAD')}</p>}
+      <Omissions title="notLanded" items={run.not_landed} />
+      <Omissions title="notUndone" items={run.not_undone} />
+      {run.tasks.length > 1 && (
+        <Omissions title="weakened" items={run.tasks.flatMap(({ weakened_checks = [] }) => weakened_checks)} />
+      )}
       {run.warnings?.map((text) => (
         <p key={text} class="notice warn">
-          {text}
+          {inWords(text)}
         </p>
       ))}
       {run.kept_at && (

@@ -4,7 +4,7 @@ import { RUN_MODES } from '../../base/vocabulary';
 import type { RunSummary } from '../../runs/listing';
 import { moment } from './format';
 import { Choice, Problem, Search, StatusBadge, translated } from './parts';
-import { link, type Route } from './route';
+import { LIST_FILTERS, link, type Route, setFilter } from './route';
 import { RunPage } from './run';
 import { apiUrl, useData } from './server';
 import { t, type Word } from './words';
@@ -12,11 +12,17 @@ import { t, type Word } from './words';
 const PAGE_SIZE = 50;
 const STATUSES = ['needs_lead', 'running', 'interrupted', 'accepted', 'cancelled', 'failed'] as const;
 
+function groupOf(run: RunSummary | undefined): Word | undefined {
+  if (run?.status === 'needs_lead' || run?.status === 'interrupted') return 'needs_lead';
+  return run && (run.status === 'running' ? 'running' : 'earlier');
+}
+
 export function RunsPage({ project, route, version }: { project: string; route: Route; version: number }): VNode {
-  const [filter, setFilter] = useState({ search: '', status: '', mode: '', agent: '' });
+  const chosen = LIST_FILTERS.map((name) => [name, route.filters.get(name) ?? '']);
+  const filter = Object.fromEntries(chosen) as Record<(typeof LIST_FILTERS)[number], string>;
   const [limit, setLimit] = useState(PAGE_SIZE);
   const { data: runs, error } = useData<RunSummary[]>(apiUrl([project, 'runs'], { ...filter, limit }), version);
-  const set = (name: keyof typeof filter) => (value: string) => setFilter({ ...filter, [name]: value });
+  const set = (name: keyof typeof filter) => (value: string) => setFilter(name, value);
 
   // Backends have names of their own, and a filter must not hide the other choices.
   const agents = useRef(new Set(['coder', 'codex', 'gemini'])).current;
@@ -26,12 +32,13 @@ export function RunsPage({ project, route, version }: { project: string; route: 
   first.current ??= runs?.[0]?.run;
   const selected = route.run ?? first.current;
 
-  const waiting = runs?.filter(({ status }) => status === 'needs_lead').length;
+  const waiting = runs?.filter((run) => groupOf(run) === 'needs_lead').length;
   useEffect(() => {
     document.title = waiting ? `(${waiting}) ccg-mcp` : 'ccg-mcp';
   }, [waiting]);
 
-  if (!selected) return runs ? <Welcome /> : <Problem text={error} />;
+  const isFiltered = chosen.some(([, value]) => value);
+  if (!selected && !isFiltered) return runs ? <Welcome /> : <Problem text={error} />;
   return (
     <div class={`split ${route.run ? 'has-run' : ''}`}>
       <aside aria-label={t('runs')}>
@@ -42,18 +49,19 @@ export function RunsPage({ project, route, version }: { project: string; route: 
           <Choice
             label="agent"
             value={filter.agent}
-            options={[...agents].map((name) => [name, name])}
+            options={[...new Set([...agents, filter.agent])].filter(Boolean).map((name) => [name, name])}
             onChange={set('agent')}
           />
         </div>
         <Problem text={error} />
         <ul class="runs">
-          {runs?.map(({ run, goal, status, mode, agents: names, updated }) => (
+          {runs?.map(({ run, goal, status, undone, mode, agents: names, updated }, at) => (
             <li key={run}>
+              {groupOf(runs[at]) !== groupOf(runs[at - 1]) && <h4>{t(groupOf(runs[at]) ?? 'earlier')}</h4>}
               <a href={link(project, 'runs', run)} aria-current={run === selected ? 'true' : undefined}>
                 <span class="goal">{goal}</span>
                 <span class="meta">
-                  <StatusBadge status={status} mode={mode} />
+                  <StatusBadge status={status} mode={mode} undone={undone} />
                   <span class="clip">{`${t(mode as Word)} · ${names.join(', ')}`}</span>
                   <time dateTime={updated}>{moment(updated)}</time>
                 </span>
@@ -68,7 +76,7 @@ export function RunsPage({ project, route, version }: { project: string; route: 
           </button>
         )}
       </aside>
-      <RunPage key={selected} project={project} runId={selected} taskId={route.task} version={version} />
+      {selected && <RunPage key={selected} project={project} runId={selected} route={route} version={version} />}
     </div>
   );
 }

@@ -1,7 +1,8 @@
 // The page's side of the API.
 import { useEffect, useRef, useState } from 'preact/hooks';
 
-const RECONNECT_MS = 1000;
+const POLL_MS = 300;
+export const SLOW_POLL_MS = 1000;
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
 type Query = Record<string, string | number | undefined>;
@@ -28,46 +29,59 @@ export async function request<T>(url: string, body?: object): Promise<T> {
 }
 
 /** What `url` gives, asked for again whenever `version` changes. The last answer stays on show meanwhile. */
-export function useData<T>(url: string, version: unknown): { data?: T; error?: string } {
+export function useData<T>(url: string | undefined, version: unknown): { data?: T; error?: string } {
   const [state, setState] = useState<{ url?: string; data?: T; error?: string }>({});
-  const order = useRef({ asked: 0, shown: 0 });
+  // One request at a time, so that a busy run cannot use up the browser's connections.
+  const queue = useRef<{ isAsking: boolean; next?: string }>({ isAsking: false }).current;
+  async function askInTurn(): Promise<void> {
+    queue.isAsking = true;
+    for (let asked = queue.next; asked; asked = queue.next) {
+      queue.next = undefined;
+      try {
+        setState({ url: asked, data: await request<T>(asked) });
+      } catch (error) {
+        if (error instanceof ApiError) setState({ url: asked, error: error.message });
+      }
+    }
+    queue.isAsking = false;
+  }
   useEffect(() => {
-    const turn = ++order.current.asked;
-    // An answer that a newer one has overtaken is dropped, but one that is merely slow is not.
-    const show = (answer: typeof state): void => {
-      if (turn < order.current.shown) return;
-      order.current.shown = turn;
-      setState({ url, ...answer });
-    };
-    request<T>(url).then(
-      (data) => show({ data }),
-      (error: unknown) => error instanceof ApiError && show({ error: error.message }),
-    );
+    queue.next = url;
+    if (!queue.isAsking) void askInTurn();
   }, [url, version]);
-  return state.url?.split('?')[0] === url.split('?')[0] ? state : {};
+  return state.url?.split('?')[0] === url?.split('?')[0] ? state : {};
 }
 
-/** `version` rises with each change in the project, and on each reconnection. */
+/** Calls `ask` again and again, with a pause after each, until the component goes or `keys` change. */
+export function usePolling(ask: (isCurrent: () => boolean) => Promise<number | undefined>, keys: unknown[]): void {
+  useEffect(() => {
+    let isCurrent = true;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    async function poll(): Promise<void> {
+      const pauseMs = await ask(() => isCurrent);
+      if (isCurrent && pauseMs !== undefined) timer = setTimeout(poll, pauseMs);
+    }
+    void poll();
+    return () => {
+      isCurrent = false;
+      clearTimeout(timer);
+    };
+  }, keys);
+}
+
+/**
+ * `version` rises with each change in the project, and on each reconnection. It polls, since a stream would hold one of
+ * the six connections that a browser shares among all its tabs.
+ */
 export function useChanges(project: string): { version: number; isOnline: boolean } {
   const [state, setState] = useState({ version: 0, isOnline: true });
-  useEffect(() => {
-    let source: EventSource;
-    let retry: ReturnType<typeof setTimeout>;
-    function connect(): void {
-      source = new EventSource(apiUrl([project, 'changes']));
-      source.onmessage = () => setState(({ version }) => ({ version: version + 1, isOnline: true }));
-      // The browser gives up by itself on some failures.
-      source.onerror = () => {
-        source.close();
-        setState(({ version }) => ({ version, isOnline: false }));
-        retry = setTimeout(connect, RECONNECT_MS);
-      };
-    }
-    connect();
-    return () => {
-      source.close();
-      clearTimeout(retry);
-    };
+  const seen = useRef<string | undefined>(undefined);
+  usePolling(async () => {
+    const answer = await request<{ mark: string }>(apiUrl([project, 'mark'])).catch(() => undefined);
+    if (!answer) setState(({ version }) => ({ version, isOnline: false }));
+    else if (answer.mark !== seen.current) setState(({ version }) => ({ version: version + 1, isOnline: true }));
+    seen.current = answer?.mark;
+    return answer && !document.hidden ? POLL_MS : SLOW_POLL_MS;
   }, [project]);
   return state;
 }

@@ -20,11 +20,11 @@ function withoutGaps(bars: Bar[], endMs: number): (Bar & { toMs: number })[] {
 
 export function Timeline({ run, now }: { run: RunDetail; now: number }): VNode | null {
   const bars = withoutGaps(run.timeline, run.tasks.some(({ step }) => step) ? now : run.updatedAtMs);
-  if (bars.length === 0) return null;
+  if (bars.length < 2) return null;
   const totalMs = Math.max(1, ...bars.map(({ toMs }) => toMs));
   const percent = (ms: number): string => `${(100 * ms) / totalMs}%`;
   const rows = [...new Set(bars.map(({ task }) => task))].sort((a, b) => Number(!a) - Number(!b));
-  const legend = (['work', 'verify', 'review', 'merge'] as const).map((step) => (
+  const legend = (['work', 'verify', 'review', 'merge', 'failed'] as const).map((step) => (
     <span key={step}>
       <i class={`swatch ${step}`} /> {t(step)}
     </span>
@@ -42,7 +42,7 @@ export function Timeline({ run, now }: { run: RunDetail; now: number }): VNode |
                   <i
                     key={`${step} ${fromMs}`}
                     class={`swatch ${failed ? 'failed' : step}`}
-                    title={`${t(step)} ${duration(toMs - fromMs)}`}
+                    title={`${t(step)} ${duration(toMs - fromMs)} ${failed ? t('failed') : ''}`.trim()}
                     style={{ left: percent(fromMs), width: percent(toMs - fromMs) }}
                   />
                 ))}
@@ -51,7 +51,7 @@ export function Timeline({ run, now }: { run: RunDetail; now: number }): VNode |
         ))}
         <span />
         <div class="axis quiet">
-          <span>0s</span>
+          <span>{duration(0)}</span>
           <span>{duration(totalMs)}</span>
         </div>
       </div>

@@ -2,12 +2,13 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import UPlot from 'uplot';
 import type { UsageRow } from '../../store/queries';
-import { count, money } from './format';
+import { count, dayName, money } from './format';
 import { Problem, Section } from './parts';
 import { apiUrl, useData } from './server';
-import { t } from './words';
+import { language, t } from './words';
 
 const CHART_DAYS = 14;
+const LABEL_PX = 76;
 const DAY_MS = 86_400_000;
 
 interface Total {
@@ -89,16 +90,22 @@ function DayChart({ totals, measure }: { totals: Total[]; measure: 'tokens' | 'c
   );
 }
 
+/** Counting back from the last day, as many are named as there is room for. */
+const isNamed = (at: number, widthPx: number): boolean =>
+  (CHART_DAYS - 1 - at) % Math.ceil((CHART_DAYS * LABEL_PX) / Math.max(widthPx - 90, LABEL_PX)) === 0;
+
 function chartOptions(days: string[], measure: 'tokens' | 'cost', totals: (Total | undefined)[]): UPlot.Options {
   const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
   const axis = { stroke: colour('quiet'), grid: { stroke: colour('line'), width: 1 }, ticks: { show: false } };
-  const show = (value: number): string => (measure === 'cost' ? `$${value}` : count(value));
+  const show = (value: number): string =>
+    measure === 'cost' ? `$${value}` : value.toLocaleString(language, { notation: 'compact' });
   // A day whose cost is unknown has no bar, and must not pass for a day that cost nothing.
-  const label = (at: number): string =>
-    `${days[at]?.slice(5) ?? ''}${measure === 'cost' && totals[at]?.isPartial ? '\n?' : ''}`;
+  const label = (at: number, widthPx: number): string =>
+    `${isNamed(at, widthPx) ? dayName(days[at] ?? '') : ''}${measure === 'cost' && totals[at]?.isPartial ? '\n?' : ''}`;
   return {
     width: 300,
     height: 200,
+    padding: [12, 30, 0, 0],
     legend: { show: false },
     cursor: { show: false },
     scales: {
@@ -110,8 +117,8 @@ function chartOptions(days: string[], measure: 'tokens' | 'cost', totals: (Total
         ...axis,
         grid: { show: false },
         size: 44,
-        splits: () => days.flatMap((_day, at) => (at % 2 === 1 || totals[at]?.isPartial ? at : [])),
-        values: (_chart, ticks) => ticks.map(label),
+        splits: () => days.map((_day, at) => at),
+        values: ({ width }, ticks) => ticks.map((at) => label(at, width)),
       },
       { ...axis, size: 60, values: (_chart, ticks) => ticks.map(show) },
     ],
@@ -134,7 +141,7 @@ function Totals({ title, totals }: { title: 'agent' | 'model' | 'day'; totals: T
   const mostTokens = Math.max(...totals.map(({ tokens }) => tokens));
   const mostCost = Math.max(...totals.map(({ cost }) => cost ?? 0));
   return (
-    <div class="panel scroll">
+    <div class="panel">
       <table class="totals" aria-label={t(title)}>
         <tr>
           {([title, 'calls', 'tokens', 'cost'] as const).map((word) => (
@@ -145,8 +152,8 @@ function Totals({ title, totals }: { title: 'agent' | 'model' | 'day'; totals: T
         </tr>
         {totals.map(({ name, calls, tokens, cost, isPartial }) => (
           <tr key={name}>
-            <td>{name}</td>
-            <td>{calls}</td>
+            <td>{title === 'day' ? dayName(name, 'numeric') : name}</td>
+            <td>{count(calls)}</td>
             <td>
               {count(tokens)}
               {bar(tokens, mostTokens, 'busy')}

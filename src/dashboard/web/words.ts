@@ -1,3 +1,5 @@
+import { TERMS } from './terms';
+
 const WORDS = {
   runs: ['Runs', '运行'],
   usage: ['Usage', '用量'],
@@ -39,7 +41,7 @@ const WORDS = {
   serial: ['Serial', '串行'],
   parallel: ['Parallel', '并行'],
   arena: ['Arena', '辩论'],
-  max: ['Max', 'Max'],
+  max: ['Max', '双计划'],
 
   PLAN: ['Plan', '计划'],
   EXECUTE: ['Execute', '执行'],
@@ -75,14 +77,11 @@ const WORDS = {
   waive: ['Accept anyway', '仍然接受'],
   approvePlan: ['Approve the planner’s plan', '采用规划者的计划'],
   planFromLead: [
-    'The lead’s own plan is awaited. Send it from Claude Code, or with: ccg-mcp act RUN plan --plan FILE',
-    '正在等待负责人的计划。请在 Claude Code 中提交，或运行：ccg-mcp act RUN plan --plan FILE',
+    'The lead’s own plan is awaited. Send it from Claude Code, or with: ccg-mcp act $1 plan --plan FILE',
+    '正在等待负责人的计划。请在 Claude Code 中提交，或运行：ccg-mcp act $1 plan --plan FILE',
   ],
   answerHelp: ['The worker goes on in the same session.', '执行者会在同一会话中继续。'],
-  approveHelp: [
-    'The work is accepted. What was done in worktrees lands in your tree, unstaged.',
-    '接受这些成果。在 worktree 中完成的改动会以未暂存状态写入你的目录。',
-  ],
+  approveHelp: ['The work is accepted.', '接受这些成果。'],
   reviseHelp: ['Say what must change. It goes to the same session.', '说明需要改什么，内容会发到同一会话。'],
   resumeHelp: ['The run goes on, and may spend more.', '运行将继续，可能产生更多费用。'],
   cancelHelp: ['The agents are stopped. Their work so far is kept.', '停止所有智能体，已完成的工作会保留。'],
@@ -92,11 +91,65 @@ const WORDS = {
   ],
   waiveHelp: [
     'The task counts as passed, in spite of its scope, verify and review.',
-    '不论检查结果如何，都将该任务视为通过。',
+    '不论范围、检查和审核的结果如何，都将该任务视为通过。',
   ],
   approvePlanHelp: [
     'Its tasks start, and their verify commands run as you.',
-    '其中的任务将开始执行，verify 命令会以你的身份运行。',
+    '其中的任务将开始执行，检查命令会以你的身份运行。',
+  ],
+  approveLeadPlan: ['Approve the lead’s plan', '采用负责人的计划'],
+  approveLeadPlanHelp: [
+    'Its tasks start, and their verify commands run as you.',
+    '其中的任务将开始执行，检查命令会以你的身份运行。',
+  ],
+  interrupt: ['Interrupt', '打断并纠正'],
+  interruptHelp: [
+    'Its turn is stopped, and its edits stay. It goes on with what you write.',
+    '立即中止这一轮并保留已有改动，执行者按你写的内容继续。',
+  ],
+  note: ['Note', '备注'],
+  noteHelp: [
+    'Every agent reads it at its next turn. Nothing is stopped.',
+    '每个智能体会在下一轮读到，不会中止任何工作。',
+  ],
+  followUp: ['Follow up', '后续运行'],
+  followUpHelp: [
+    'A new run goes on from this one, with its settings and any findings.',
+    '新的运行将沿用本次的设置继续，并处理审核发现的问题。',
+  ],
+  force: ['Approve with force', '强制批准'],
+  forceHelp: ['The work is accepted although its check fails.', '即使检查未通过，也接受这些成果。'],
+  comment: ['Comment on', '评论'],
+  landAs: ['Land it', '落地方式'],
+  treeLanding: ['in my files, uncommitted', '写入我的文件，不提交'],
+  commitLanding: ['as a commit on this branch', '提交到当前分支'],
+  branchLanding: ['on a new branch', '提交到新分支'],
+  commitMessage: ['Commit message (optional)', '提交说明（可选）'],
+  willLand: ['These changes will land', '以下改动将落地'],
+  inYourTree: ['These changes are in your files already', '以下改动已在你的文件中'],
+  willNotLand: ['These changes will not land, and are kept', '以下改动不会落地，但会保留'],
+  staysInTree: ['These changes stay in your files, until you undo them', '以下改动会留在你的文件中，除非撤销'],
+  willChange: ['These files will change', '以下文件将被改动'],
+  noFiles: ['No file will change.', '不会改动任何文件。'],
+  noPreview: ['The files cannot be listed.', '无法列出文件。'],
+  loading: ['Looking at your files…', '正在查看你的文件…'],
+  drift: [
+    'Changed since the work was checked, so any check runs again first',
+    '检查之后这些文件有变动，因此会先重新检查',
+  ],
+  editedSince: ['Edited since. Those edits stay', '此后这些文件又被编辑过，这些编辑会保留'],
+  conflicts: [
+    'This will be refused, because later edits conflict in',
+    '此操作将被拒绝，因为之后的编辑在这些文件中产生冲突',
+  ],
+  refused: ['That could not be done, and nothing was changed.', '无法执行，未做任何改动。'],
+  staleText: [
+    'The run has moved on, so this was not sent. Your text is kept, and can be sent now.',
+    '运行状态已变化，因此未发送。你的文字已保留，现在可以再次发送。',
+  ],
+  staleKept: [
+    'The run has moved on, and cannot take this now. Your text is kept for later.',
+    '运行状态已变化，目前无法接收。你的文字已保留，稍后可用。',
   ],
   close: ['Close', '关闭'],
   stale: [
@@ -109,23 +162,22 @@ const WORDS = {
   timeline: ['Timeline', '时间线'],
   task: ['Task', '任务'],
   wholeRun: ['Whole run', '整体'],
-  handoffs: ['Hand-offs', '交接'],
   completed: ['Completed', '已完成'],
   pending: ['Pending', '待办'],
   decisions: ['Decisions', '决定'],
   question: ['Question', '问题'],
-  result: ['Result', '结果'],
   changes: ['Changes', '改动'],
   allChanges: ['All merged changes', '已合并的全部改动'],
   noChanges: ['Nothing was changed.', '没有任何改动。'],
   leftOut: ['Not shown', '未显示'],
   keptAt: ['Kept at', '保存在'],
+  noOutput: ['It printed nothing.', '没有输出。'],
   exitCode: ['exit code', '退出码'],
   history: ['Messages', '消息记录'],
   from: ['From', '来源'],
   last: ['Last', '最近'],
 
-  round: ['Round', '轮次'],
+  roundNumber: ['Round $1', '第 $1 轮'],
   report: ['Report', '报告'],
   consensus: ['Consensus', '已达成共识'],
   noConsensus: ['No consensus', '未达成共识'],
@@ -140,15 +192,43 @@ const WORDS = {
   differsIn: ['differs in', '差异'],
   disagreements: ['Still disagrees', '仍有分歧'],
 
+  earlier: ['Earlier', '更早'],
+  follows: ['Follows $1', '接续 $1'],
+  forced: ['Forced', '已强制'],
+  committedAs: ['Committed as $1, on $2.', '已提交为 $1，位于 $2。'],
+  waitingUntil: ['Waiting for its service until $1', '等待服务恢复，至 $1'],
+  escalatedFrom: ['$1 took this over from $2.', '$1 从 $2 手中接手了此任务。'],
+  failedBefore: ['It also failed before the work', '改动之前就已失败'],
+  weakened: ['Weakened checks', '被削弱的检查'],
+  notLanded: ['Not landed', '未落地'],
+  notUndone: ['Not undone', '未撤销'],
+  outOfScope: ['Outside its scope', '超出范围'],
+  allOfTask: ['All of this task’s changes', '此任务的全部改动'],
+  modeChanged: ['Mode changed: $1', '权限变更：$1'],
+  cutChars: ['$1 more characters cut', '另有 $1 个字符被截断'],
+  andMore: ['and $1 more', '另有 $1 项'],
+  earlierRows: ['Show $1 earlier events', '显示更早的 $1 条事件'],
+  toolRun: ['Run', '执行'],
+  toolEdit: ['Edit', '编辑'],
+  toolRead: ['Read', '读取'],
+  toolSearch: ['Search', '搜索'],
+  says: ['Says', '消息'],
+  warning: ['Warning', '警告'],
+  retrying: ['Retrying', '正在重试'],
+  seconds: ['$1s', '$1 秒'],
+  minutes: ['$1m $2s', '$1 分 $2 秒'],
+  hours: ['$1h $2m', '$1 小时 $2 分'],
+
   calls: ['Calls', '调用'],
   turns: ['Turns', '轮数'],
-  tokens: ['Tokens', 'Token'],
+  tokens: ['Tokens', '词元'],
   cost: ['Cost', '费用'],
   unknown: ['unknown', '未知'],
   unpriced: [
     'A cost is unknown (?) where config.toml has no price for the agent.',
     'config.toml 中未配置价格的智能体，其费用显示为未知（?）。',
   ],
+  ...TERMS,
 } satisfies Record<string, [english: string, chinese: string]>;
 
 export type Word = keyof typeof WORDS;
@@ -158,8 +238,14 @@ export const language: Language = (localStorage.getItem('language') ?? navigator
   ? 'zh'
   : 'en';
 
-/** A mode that has no words yet goes by its name. */
-export const t = (word: Word): string => WORDS[word]?.[language === 'zh' ? 1 : 0] ?? word;
+/** `values` fill `$1` and `$2`. A mode that has no words yet goes by its name. */
+export const t = (word: Word, ...values: string[]): string =>
+  (WORDS[word]?.[language === 'zh' ? 1 : 0] ?? word).replace(
+    /\$(\d)/g,
+    (_match, at: string) => values[Number(at) - 1] ?? '',
+  );
+
+export const isWord = (text: string): text is Word => Object.hasOwn(WORDS, text);
 
 /** Our own tasks have names in each language. The lead's stay as written. */
 export const taskName = (id: string): string => (id === '_planner' || id === '_coordinator' ? t(id) : id);

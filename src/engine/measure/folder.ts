@@ -113,7 +113,12 @@ export async function measurementOf(
   const [changedFiles, weakenedChecks] = await Promise.all([
     spanChanges(repo, span, run.spec.cwd),
     weakenedChecksOf(repo.git, run, task, span),
-    isDeepStrictEqual(span, task.span) || pin(repo, refPrefixOf(run, task), { before: span.before, after: span.after }),
+    isDeepStrictEqual(span, task.span) ||
+      pin(repo, refPrefixOf(run, task), {
+        before: span.before,
+        after: span.after,
+        [`round-${task.round.number}`]: span.after,
+      }),
   ]);
   return { ...measured, changedFiles, weakenedChecks };
 }
