@@ -43,6 +43,7 @@ export interface Launch extends Command {
   input: string;
   /** Files that must exist first, by absolute path. */
   files?: Record<string, string | { copyOf: string }>;
+  folders?: string[];
   warnings?: string[];
 }
 

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { v4 as uuid } from 'uuid';
@@ -37,7 +37,9 @@ export function createTempDir(scratchDir: string): string {
   }
 }
 
-export function writeLaunchFiles({ files = {} }: Pick<Launch, 'files'>): void {
+export function writeLaunchFiles({ files = {}, folders = [] }: Pick<Launch, 'files' | 'folders'>): void {
+  for (const folder of folders)
+    if (!lstatSync(folder, { throwIfNoEntry: false })) mkdirSync(folder, { recursive: true });
   for (const [path, content] of Object.entries(files)) {
     if (typeof content === 'string') writeFileSync(path, content);
     else copyFileSync(content.copyOf, path);

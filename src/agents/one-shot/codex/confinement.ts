@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { v4 as uuid } from 'uuid';
 import { keyFiles } from '../../../config/key-files';
 import { holds } from '../../../config/paths';
+import type { Environment } from '../../../process/windows';
 import type { Invocation, LaunchContext } from '../adapter';
 import { inlineToml } from './inline-toml';
 import type { UserConfig } from './user-config';
@@ -50,4 +52,20 @@ export function confinement(
     'features.hooks=false',
     'notify=[]',
   ];
+}
+
+const MOUNT_POINTS = ['.git', '.agents', '.aws', '.codex'];
+
+/**
+ * Each of Codex's sandboxes makes the mount points that a writable folder lacks, and removes them. Unless they agree on
+ * when, which they do through TMPDIR, one removes what another is about to mount, and a command or an edit fails. So
+ * writers keep the usual TMPDIR. A reader has its own, and finds the mount points there in the caches that it shares.
+ */
+export function safeMounts(
+  { sandbox }: Invocation,
+  { tempDir, surroundings }: LaunchContext,
+): { env?: Environment; folders?: string[] } {
+  if (sandbox !== 'read-only') return {};
+  const folders = surroundings.write.flatMap((cache) => MOUNT_POINTS.map((name) => join(cache, name)));
+  return { env: { TMPDIR: tempDir }, folders };
 }

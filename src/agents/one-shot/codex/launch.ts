@@ -4,13 +4,13 @@ import { dirname, extname, join } from 'node:path';
 import type { Command, Environment } from '../../../process/windows';
 import type { Invocation, Launch, LaunchContext } from '../adapter';
 import { missingConventions } from '../conventions';
-import { confinement } from './confinement';
+import { confinement, safeMounts } from './confinement';
 import { inlineToml } from './inline-toml';
 import { LOG_FILTER } from './log';
 import { disableMcpServers, readUserConfig } from './user-config';
 
 export function launchCodex(request: Invocation, context: LaunchContext): Launch {
-  const { settings, program, inherited, scratchDir, tempDir, surroundings } = context;
+  const { settings, program, inherited, scratchDir, surroundings } = context;
   const env = { ...inherited, ...settings.env };
   const userConfig = readUserConfig(request, env);
   const model = request.model || settings.model;
@@ -38,6 +38,7 @@ export function launchCodex(request: Invocation, context: LaunchContext): Launch
 
   const rules = missingConventions(request.cwd, { files: [] }, ['AGENTS.override.md', ...userConfig.fallbackRules]);
   const { file, args } = skipLauncher(program);
+  const mounts = safeMounts(request, context);
   return {
     file,
     args: [
@@ -53,9 +54,10 @@ export function launchCodex(request: Invocation, context: LaunchContext): Launch
       ...(request.sessionId ? ['resume', request.sessionId] : []),
       '-',
     ],
-    env: { ...env, TMPDIR: tempDir, RUST_LOG: `${env.RUST_LOG || 'error'},${LOG_FILTER}`, NO_COLOR: '1' },
+    env: { ...env, ...mounts.env, RUST_LOG: `${env.RUST_LOG || 'error'},${LOG_FILTER}`, NO_COLOR: '1' },
     input: request.sessionId ? request.prompt : rules.text + request.prompt,
     warnings: rules.warnings,
+    folders: mounts.folders,
     files: Object.fromEntries(
       images.filter(({ path, passed }) => path !== passed).map(({ path, passed }) => [passed, { copyOf: path }]),
     ),
