@@ -39,6 +39,8 @@ export interface SessionOptions {
   requireGit?: boolean;
   /** Whose the session is. Only then may its process stay warm: until `releaseWarm`, or for this long without a turn. */
   keeper?: { name: string; idleMs: number };
+  /** The same, where the next turn may be a fix round. An agent that otherwise exits after each turn may stay for that. */
+  roundsKeeper?: SessionOptions['keeper'];
   /** Gets each of the agent's own events as a line of JSON, redacted and without tool output. */
   onRecord?(json: string): void;
   /** A process has started, which somebody else may have to stop. */

@@ -1,6 +1,7 @@
 import { type Failure, invalidInput } from '../base/failure';
 import type { Config } from '../config/schema';
 import { acpAgent } from './acp/index';
+import { withWarmRounds } from './acp/warm-gemini';
 import type { Agent } from './agent';
 import { ADAPTERS } from './one-shot/adapters';
 import { oneShotAgent } from './one-shot/agent';
@@ -17,8 +18,10 @@ export function registryOf(config: Config): Map<string, Agent> {
 type CliName = keyof typeof ADAPTERS;
 
 /** What a CLI's own tool calls, even where an entry of `[agents]` has its name. */
-export const cliAgent = (config: Config, name: CliName): Agent =>
-  oneShotAgent(ADAPTERS[name], config, { fallbacks: name === 'coder' ? config.coder.fallback : [] });
+export function cliAgent(config: Config, name: CliName): Agent {
+  const agent = oneShotAgent(ADAPTERS[name], config, { fallbacks: name === 'coder' ? config.coder.fallback : [] });
+  return name === 'gemini' ? withWarmRounds(agent, config) : agent;
+}
 
 /** The coder on a backend. It can be asked for by itself, since a backend may have the name of a CLI. */
 export const backendAgent = (config: Config, backend: string): Agent =>

@@ -16,7 +16,7 @@ import type { Place } from './surroundings';
 import { surroundingsOf } from './surroundings';
 
 /** Long enough for a check and a review. The supervisor ends a process sooner, with its task. */
-const WARM_MS = 600_000;
+export const WARM_MS = 600_000;
 
 export interface AgentTurn {
   agent: Agent;
@@ -73,11 +73,12 @@ export async function askRole(context: StepContext, task: Task, turn: RoleTurn):
   }
 
   const runsTests = !call && config.limits.max_sandbox !== 'read-only';
-  const keeper = call ? request.keeper : { name: task.spec.id, idleMs: WARM_MS };
+  const keeper = { name: task.spec.id, idleMs: WARM_MS };
+  const keepers = call ? {} : { keeper, roundsKeeper: canWrite ? keeper : undefined };
   const takeOverPrompt = call ? undefined : renderPrompt(context.run.spec.lang, 'messages/take_over');
   const result = await askAgent(
     agent,
-    { ...request, surroundings, takeOverPrompt, runsTests, keeper },
+    { ...request, surroundings, takeOverPrompt, runsTests, ...keepers },
     { ...context, ...(member && context.hooksFor(member)), onSession: remember },
   );
   remember(result.sessionId ?? sessionId ?? '');

@@ -73,7 +73,7 @@ export class Supervisor {
     }
     this.stop();
     await Promise.all(this.steps);
-    if (!this.call) await releaseWarm(() => true);
+    await releaseWarm((keeper) => !this.call || keeper === this.journal.claim.runId);
     for (const resource of [this.transcript, this.trailFile, this.live]) resource.close();
     if (this.fault) throw this.fault;
   }

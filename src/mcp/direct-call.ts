@@ -32,6 +32,7 @@ export async function callAgent(
     review,
     idleMs: limitToMs(args.timeout),
     limitMs: limitToMs(args.max_duration),
+    needsOwnEvents: args.return_all_messages,
     isPatient: args.max_retries === undefined,
   };
   const messages: CallRecord['messages'] = { first: [], count: 0 };

@@ -14,9 +14,10 @@ import type { Config } from '../config/schema';
 import { createRedactor } from '../config/secrets';
 import { refuseCommand } from '../engine/command';
 import type { AgentTurn } from '../engine/roles';
+import { WARM_MS } from '../engine/roles';
 import type { CallRequest } from './call';
 
-const WARM_MS = 60_000;
+const LINGER_MS = 60_000;
 const IDLE_ADVICE = 'Try again, or raise timeout if the model is slow to start.';
 
 /** The run that a call comes to, and its first turn. What cannot work is refused before anything is spawned or stored. */
@@ -31,6 +32,7 @@ export function draftCall(given: CallRequest, config: Config): (AgentTurn & { sp
   const sessionId = given.sessionId ? resolveSessionId(given.sessionId) : undefined;
   if (typeof sessionId === 'object') return sessionId;
 
+  const hasRounds = verify && maxFixRounds > 0 && sandbox !== 'read-only';
   const request: TurnRequest = {
     cwd,
     prompt,
@@ -46,7 +48,8 @@ export function draftCall(given: CallRequest, config: Config): (AgentTurn & { sp
     images: given.images?.map((path) => resolveImage(path, cwd)),
     idleAdvice: IDLE_ADVICE,
     // The command line exits after its call.
-    keeper: given.tool ? { name: '', idleMs: WARM_MS } : undefined,
+    keeper: given.tool ? { name: '', idleMs: LINGER_MS } : undefined,
+    roundsKeeper: hasRounds && !given.needsOwnEvents ? { name: given.runId, idleMs: WARM_MS } : undefined,
   };
   const refusal = preflight(agent, request, config) ?? refuseCommand('verify', verify, config);
   if (refusal) return refusal;

@@ -41,6 +41,8 @@ export interface CallRequest
   review?: string;
   /** A panel for that review, of which `agent` is the first. */
   reviewers?: string[];
+  /** The caller reads the CLI's events, so they must come in their usual form. */
+  needsOwnEvents?: boolean;
   idleMs: number;
   limitMs: number;
 }

@@ -6,7 +6,7 @@ import { type Exit, type RunningProcess, startProcess } from '../../process/star
 import { killTreeNow } from '../../process/tree';
 import type { OutputLog } from '../one-shot/output';
 import { removeScratchDir, writeLaunchFiles } from '../one-shot/scratch';
-import type { AcpLaunch } from './launch';
+import type { AcpLaunch } from './program';
 
 type Stream = Parameters<ReturnType<typeof client>['connectWith']>[0];
 interface Context {
@@ -55,10 +55,9 @@ export class Connection {
       writable: new WritableStream({ write: (message) => this.child.write(`${JSON.stringify(message)}\n`) }),
     };
     this.context = new Promise((resolve) => {
-      // The sandbox decides what is allowed. Most agents end their turn at a refusal.
       client({ name: 'ccg-mcp' })
         .onRequest('session/request_permission', ({ params }) => {
-          const option = params.options.find(({ kind }) => kind === 'allow_once');
+          const option = params.options.find(({ kind }) => kind === launch.permission);
           return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
         })
         .connectWith(stream, (context) => {

@@ -5,7 +5,7 @@ import { checkLength } from '../one-shot/agent';
 import { sessionNotFound } from '../service-errors';
 import { isKnownPlace } from '../session-ids';
 import { sandboxFault } from './confinement';
-import { locateAgent } from './launch';
+import { locateAgent, planLaunch } from './launch';
 import { profileOf } from './profiles';
 
 const MAX_PROMPT_CHARS = 2_500_000;
@@ -27,6 +27,9 @@ export function acpAgent(name: string, settings: AcpSettings, config: Config): A
       return sandbox === 'danger-full-access' ? undefined : sandboxFault(name);
     },
     // With it comes the protocol's SDK, which most users never need.
-    open: async (options) => new (await import('./session')).AcpSession(entry, options),
+    open: async (options) => {
+      const { AcpSession } = await import('./session');
+      return new AcpSession({ ...entry, plan: (folders) => planLaunch(entry, options, folders) }, options);
+    },
   };
 }

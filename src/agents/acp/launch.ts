@@ -9,9 +9,10 @@ import { shellExports } from '../../process/shell-text';
 import type { Command, Environment } from '../../process/windows';
 import { BARE_SURROUNDINGS, type SessionOptions } from '../agent';
 import { hostFreeEnvironment } from '../environment';
-import type { Launch } from '../one-shot/adapter';
+import { missingConventions } from '../one-shot/conventions';
 import { confine } from './confinement';
 import type { Profile } from './profile';
+import type { AcpLaunch, ProcessFolders } from './program';
 
 /** An entry of `[agents]`. */
 export interface AcpEntry {
@@ -20,11 +21,6 @@ export interface AcpEntry {
   profile?: Profile;
   config: Config;
 }
-
-export type AcpLaunch = Omit<Launch, 'input'> & {
-  /** The model, where it is still to be chosen in the session. */
-  sessionModel?: string;
-};
 
 export function locateAgent({ name, settings }: AcpEntry): Command | Failure {
   const [program, ...args] = settings.command;
@@ -45,7 +41,7 @@ export function locateAgent({ name, settings }: AcpEntry): Command | Failure {
 export function planLaunch(
   entry: AcpEntry,
   options: SessionOptions,
-  { scratchDir, tempDir }: { scratchDir: string; tempDir: string },
+  { scratchDir, tempDir }: ProcessFolders,
 ): AcpLaunch | Failure {
   const { settings, profile, config } = entry;
   const { cwd, sandbox, surroundings = BARE_SURROUNDINGS } = options;
@@ -56,13 +52,22 @@ export function planLaunch(
   const {
     args = [],
     files,
-    warnings,
+    warnings = [],
     takesModel,
     ...own
   } = profile?.launch?.({ cwd, env: given, scratchDir, model }) ?? {};
   const env = { ...given, ...own.env, TMPDIR: tempDir };
   const command = { file: program.file, args: [...program.args, ...args] };
-  const launch = { env, files, warnings, sessionModel: takesModel ? undefined : model };
+  const rules = missingConventions(cwd, { files: [] });
+  const launch = {
+    env,
+    files,
+    warnings: [...warnings, ...rules.warnings],
+    preamble: rules.text,
+    // The sandbox decides what is allowed. Most agents end their turn at a refusal.
+    permission: 'allow_once' as const,
+    sessionModel: takesModel ? undefined : model,
+  };
   if (sandbox === 'danger-full-access')
     return { ...launch, ...command, env: { ...env, ...surroundings.variables(env) } };
 

@@ -9,7 +9,8 @@ import type { Tokens } from '../events';
 import { createScratchDir, createTempDir, removeScratchDir } from '../one-shot/scratch';
 import { keepWarm, takeWarm } from '../warm';
 import { Connection } from './connection';
-import { type AcpEntry, planLaunch } from './launch';
+import type { AcpProgram } from './program';
+import { warmKeyOf } from './program';
 
 /** For the agent's own helpers, such as a git command, to end after its turn. */
 const SETTLE_MS = 200;
@@ -25,35 +26,30 @@ export interface AgentProcess {
   stop(): Promise<unknown>;
 }
 
-const keyOf = ({ name }: AcpEntry, sessionId: string | undefined): string => JSON.stringify([name, sessionId]);
-
 export const pidsOf = ({ child: { root } }: Connection): number[] => (root ? listTreePids(root) : []);
 
-export async function acquire(entry: AcpEntry, options: SessionOptions): Promise<AgentProcess | Failure> {
+export async function acquire(program: AcpProgram, options: SessionOptions): Promise<AgentProcess | Failure> {
   const { cwd, sandbox, model = '', sessionId, surroundings } = options;
   // A folder that was made anew at the same path is not the one that the sandbox has.
   const { ino, birthtimeMs } = statSync(cwd);
   const terms = JSON.stringify([
-    entry.settings,
+    program.settings,
     cwd,
     ino,
     birthtimeMs,
     sandbox,
     model,
     surroundings,
-    keyFiles(entry.config),
+    keyFiles(program.config),
   ]);
-  const warm = takeWarm(keyOf(entry, sessionId)) as AgentProcess | undefined;
+  const warm = takeWarm(warmKeyOf(program.name, sessionId)) as AgentProcess | undefined;
   if (warm?.terms === terms && !warm.connection.hasExited) return warm;
   await warm?.stop();
 
   const scratchDir = createScratchDir();
   const tempDir = createTempDir(scratchDir);
   try {
-    const connection = new Connection(orThrow(planLaunch(entry, options, { scratchDir, tempDir })), cwd, [
-      tempDir,
-      scratchDir,
-    ]);
+    const connection = new Connection(orThrow(program.plan({ scratchDir, tempDir })), cwd, [tempDir, scratchDir]);
     return { connection, terms, stop: () => connection.stop() };
   } catch (error) {
     for (const folder of [tempDir, scratchDir]) removeScratchDir(folder);
@@ -63,7 +59,7 @@ export async function acquire(entry: AcpEntry, options: SessionOptions): Promise
 
 /** Returns whether it stays warm. One that has left a command running does not: that could edit after the measuring. */
 export async function offerToKeep(
-  entry: AcpEntry,
+  program: AcpProgram,
   process: AgentProcess,
   { keeper }: SessionOptions,
 ): Promise<boolean> {
@@ -72,6 +68,6 @@ export async function offerToKeep(
   const isQuiet = (): boolean => pidsOf(connection).every((pid) => opened.pids.includes(pid));
   if (!isQuiet()) await sleep(SETTLE_MS);
   if (!isQuiet()) return false;
-  keepWarm(keyOf(entry, opened.sessionId), process, keeper);
+  keepWarm(warmKeyOf(program.name, opened.sessionId), process, keeper);
   return true;
 }

@@ -1,3 +1,4 @@
+import type { Failure } from '../../base/failure';
 import type { Environment } from '../../process/windows';
 import type { AgentEvent } from '../events';
 
@@ -40,6 +41,8 @@ export interface Profile {
     takesModel?: boolean;
   };
   stderr?(line: string): AgentEvent[] | undefined;
+  /** What it means by a stop reason, where that is not what the protocol does. */
+  endings?: Record<string, Failure>;
   /** The usage in a prompt's result is that of the whole process. */
   reportsRunningTotal?: boolean;
 }

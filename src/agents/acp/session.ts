@@ -5,7 +5,6 @@ import { createRedactor } from '../../config/secrets';
 import { noDiagnostics, type Outcome, type Session, type SessionOptions, type Turn } from '../agent';
 import type { AgentEvent } from '../events';
 import type { OutputReader } from '../one-shot/adapter';
-import { missingConventions } from '../one-shot/conventions';
 import { judgeExit } from '../one-shot/judge';
 import { OutputLog } from '../one-shot/output';
 import { truncateFields, watchSandbox } from '../one-shot/translate';
@@ -14,9 +13,9 @@ import { subtractTokens } from '../usage';
 import { noSandbox } from './confinement';
 import type { Connection } from './connection';
 import { fromEnding, fromRequestError } from './errors';
-import type { AcpEntry } from './launch';
 import type { AgentProcess } from './processes';
 import { acquire, offerToKeep, pidsOf } from './processes';
+import type { AcpProgram } from './program';
 import { openSession, sendPrompt } from './requests';
 import { UpdateReader } from './updates';
 
@@ -33,7 +32,7 @@ export class AcpSession implements Session {
   private ending = '';
 
   constructor(
-    private readonly entry: AcpEntry,
+    private readonly program: AcpProgram,
     private readonly options: SessionOptions,
   ) {}
 
@@ -52,27 +51,28 @@ export class AcpSession implements Session {
   }
 
   private async takeTurn({ prompt }: Turn, onEvent: (event: AgentEvent) => void): Promise<Outcome> {
-    const { entry, options } = this;
-    const process = await acquire(entry, options);
+    const { program, options } = this;
+    const process = await acquire(program, options);
     if (isFailure(process)) return { failure: process, canResume: false, warnings: [], diagnostics: noDiagnostics() };
     const { connection } = process;
     const output = this.listen(connection, onEvent);
     if (connection.child.root) options.onSpawn?.(connection.child.root, 'SIGKILL');
-    const rules = missingConventions(options.cwd, { files: [] });
 
-    const conversation = this.converse(process, options.sessionId ? prompt : rules.text + prompt, onEvent).catch(
-      (error: unknown) => explain(entry.name, error, connection, output),
-    );
+    const conversation = this.converse(
+      process,
+      options.sessionId ? prompt : connection.launch.preamble + prompt,
+      onEvent,
+    ).catch((error: unknown) => explain(program.name, error, connection, output));
     await unlessAborted(this.cancelled.signal, conversation);
     const failure = this.cancelled.signal.aborted ? await interrupt(process, conversation) : await conversation;
-    const exit = !failure && (await offerToKeep(entry, process, options)) ? {} : await connection.stop();
+    const exit = !failure && (await offerToKeep(program, process, options)) ? {} : await connection.stop();
     output.flush();
     connection.output = undefined;
-    const suggestion = `Have the user log in to ${entry.name} in a terminal, or put its key in env under [agents.${entry.name}].`;
+    const suggestion = `Have the user log in to ${program.name} in a terminal, or put its key in env under [agents.${program.name}].`;
     return {
       failure: failure?.kind === 'auth_required' ? { ...failure, suggestion } : failure,
       canResume: options.sessionId !== undefined || !failure || output.usedTool,
-      warnings: [...(connection.launch.warnings ?? []), ...rules.warnings],
+      warnings: connection.launch.warnings ?? [],
       diagnostics: output.diagnostics(exit),
     };
   }
@@ -82,7 +82,7 @@ export class AcpSession implements Session {
     text: string,
     onEvent: (event: AgentEvent) => void,
   ): Promise<Failure | undefined> {
-    const { name, profile } = this.entry;
+    const { name, profile } = this.program;
     const { connection } = process;
     process.opened ??= { sessionId: await openSession(connection, name, this.options), pids: pidsOf(connection) };
     onEvent({ type: 'session', id: process.opened.sessionId });
@@ -90,23 +90,23 @@ export class AcpSession implements Session {
     const { stopReason, usage } = await sendPrompt(connection, process.opened.sessionId, text);
     if (usage && !this.hasCounted) onEvent({ type: 'usage', tokens: subtractTokens(usage, process.reported) });
     if (profile?.reportsRunningTotal) process.reported = usage;
-    return fromEnding(name, stopReason, this.ending);
+    return profile?.endings?.[stopReason] ?? fromEnding(name, stopReason, this.ending);
   }
 
   private listen(connection: Connection, onEvent: (event: AgentEvent) => void): OutputLog {
-    const { entry, options } = this;
+    const { program, options } = this;
     const updates = new UpdateReader(watchSandbox(options.sandbox));
     const reader: OutputReader = {
       event: (json) => {
         connection.receive(json);
         return this.isPrompting ? updates.read(json) : [];
       },
-      stderr: (line) => entry.profile?.stderr?.(line),
+      stderr: (line) => program.profile?.stderr?.(line),
       record: (json) => (this.isPrompting ? withoutToolOutput(json) : undefined),
       explain: () => undefined,
     };
     connection.output = new OutputLog(reader, {
-      redact: createRedactor(entry.config),
+      redact: createRedactor(program.config),
       onRecord: (json) => options.onRecord?.(json),
       onEvent: (event) => {
         this.hasCounted ||= event.type === 'usage';

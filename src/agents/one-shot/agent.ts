@@ -41,7 +41,7 @@ export function checkLength(
   );
 }
 
-function locateCli(adapter: Adapter, config: Config): Command | Failure {
+export function locateCli(adapter: Adapter, config: Config): Command | Failure {
   const { command, env } = agentSettings(config, adapter.name);
   return (
     locate(command || adapter.cli, { ...process.env, ...env }) ?? {

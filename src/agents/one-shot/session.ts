@@ -105,7 +105,7 @@ async function invoke(
   }
 }
 
-function withAdvice(failure: Failure, { authAdvice }: Adapter, env: Environment): Failure {
+export function withAdvice(failure: Failure, { authAdvice }: Adapter, env: Environment): Failure {
   if (failure.cause === 'network') return { ...failure, suggestion: networkAdvice(env) };
   return failure.kind === 'auth_required' ? { ...failure, suggestion: authAdvice } : failure;
 }

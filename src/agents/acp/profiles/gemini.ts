@@ -4,8 +4,9 @@ import { gemini as adapter } from '../../one-shot/gemini';
 import { guardEnvFiles } from '../../one-shot/gemini/env-files';
 import { quietVariables, usualModel, WITHOUT_PROJECT_CODE } from '../../one-shot/gemini/launch';
 import { preloadScript } from '../../one-shot/gemini/preload';
-import { readGeminiStderr } from '../../one-shot/gemini/reader';
+import { CONTEXT_IS_FULL, readGeminiStderr } from '../../one-shot/gemini/reader';
 import { linkBoundary } from '../../one-shot/instructions';
+import { failureFor } from '../../service-errors';
 import type { Profile } from '../profile';
 
 export const gemini: Profile = {
@@ -35,4 +36,8 @@ export const gemini: Profile = {
     };
   },
   stderr: readGeminiStderr,
+  endings: {
+    max_tokens: CONTEXT_IS_FULL,
+    max_turn_requests: failureFor('loop', 'Gemini stopped itself, in a loop or at its limit of turns.'),
+  },
 };

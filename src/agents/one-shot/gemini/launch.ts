@@ -19,12 +19,16 @@ export const READ_TOOLS = [
   'google_web_search',
   'update_topic',
 ];
+const HEADLESS = ['--output-format', 'stream-json'];
 const EDIT_TOOLS = ['write_file', 'replace'];
 
-const SYSTEM_POLICY_DIRS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: '/Library/Application Support/GeminiCli/policies',
-  win32: 'C:\\ProgramData\\gemini-cli\\policies',
+const SYSTEM_DIRS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/GeminiCli',
+  win32: 'C:\\ProgramData\\gemini-cli',
 };
+
+/** Where an administrator's settings and policies are. */
+export const SYSTEM_DIR = SYSTEM_DIRS[process.platform] ?? '/etc/gemini-cli';
 
 /** No server has this name, so none starts. Servers are unconfined, and one of them may be this one. */
 export const WITHOUT_PROJECT_CODE = [
@@ -41,12 +45,14 @@ export const quietVariables = (env: Environment, preloadFile: string): Environme
   // Settings are read before --skip-trust applies, so a project's hooks stay off even in a trusted folder.
   GEMINI_CLI_TRUST_WORKSPACE: 'false',
   GEMINI_CLI_NO_RELAUNCH: '1',
+  // In a terminal of its own, a command could wait for input for ever.
+  GEMINI_PTY_INFO: 'child_process',
   NO_BROWSER: 'true',
   NO_COLOR: '1',
   NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preloadFile)}`.trim(),
 });
 
-export function launchGemini(request: Invocation, context: LaunchContext): Launch {
+export function launchGemini(request: Invocation, context: LaunchContext, transport = HEADLESS): Launch {
   const { settings, program, inherited, scratchDir, surroundings } = context;
   const { env, warnings } = guardEnvFiles(request.cwd, { ...inherited, ...settings.env });
   const policyFile = join(scratchDir, 'policy.toml');
@@ -60,7 +66,8 @@ export function launchGemini(request: Invocation, context: LaunchContext): Launc
     file: program.file,
     args: [
       ...program.args,
-      ...['--output-format', 'stream-json', '--approval-mode', mode, '--admin-policy', policyFile],
+      ...transport,
+      ...['--approval-mode', mode, '--admin-policy', policyFile],
       ...(hasSystemPolicy() ? ['--policy', policyFile] : []),
       ...WITHOUT_PROJECT_CODE,
       `--model=${request.model || settings.model || usualModel(env)}`,
@@ -108,6 +115,6 @@ function permissions({ sandbox, shell }: Invocation): { mode: string; rule: obje
 
 /** With a system policy in place, the CLI ignores --admin-policy. */
 function hasSystemPolicy(): boolean {
-  const folder = SYSTEM_POLICY_DIRS[process.platform] ?? '/etc/gemini-cli/policies';
+  const folder = join(SYSTEM_DIR, 'policies');
   return existsSync(folder) && readdirSync(folder).some((name) => name.endsWith('.toml'));
 }

@@ -26,12 +26,16 @@ globalThis.RegExp = new Proxy(RegExp, {
 
 // It reports usage only at the end, and never why a reply stopped. Each reply is parsed here, whatever the login.
 const { parse } = JSON;
+let isUnfinished = false;
 JSON.parse = (text, reviver) => {
   const value = parse(text, reviver);
   const { candidates, usageMetadata, modelVersion } = value?.response ?? value ?? {};
-  const finishReason = candidates?.[0]?.finishReason;
+  // Over ACP, a reply that breaks off ends the turn as usual. So there it counts as cut until it has finished.
+  const begins = process.argv.includes('--acp') && !isUnfinished && candidates?.[0]?.content?.parts?.[0]?.text;
+  const finishReason = candidates?.[0]?.finishReason ?? (begins ? 'UNFINISHED' : undefined);
+  if (finishReason) isUnfinished = finishReason === 'UNFINISHED';
   if ((finishReason || (usageMetadata && !candidates))) {
-    const line = '\\n${REPLY_MARK}' + JSON.stringify({ finishReason, usageMetadata, modelVersion }) + '\\n';
+    const line = '\\n${REPLY_MARK}' + JSON.stringify({ finishReason, modelVersion, ...(!isUnfinished && { usageMetadata }) }) + '\\n';
     try { require('node:fs').writeSync(2, line); } catch {}
   }
   return value;

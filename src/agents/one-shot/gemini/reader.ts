@@ -56,7 +56,11 @@ const replySchema = z.object({
 
 /** The error's text omits the HTTP status, but the exit code is that status modulo 256. */
 const HTTP_STATUSES = [400, 401, 402, 403, 408, 429, 500, 502, 503, 504];
-const UNCONFINED = 'Gemini ran a shell command, which workspace-write does not confine.';
+export const CONTEXT_IS_FULL: Failure = {
+  ...failureFor('overflow', "Gemini sent no request, as it does when the model's context is full. Shorten the prompt."),
+  kind: 'invalid_input',
+};
+export const UNCONFINED = 'Gemini ran a shell command, which workspace-write does not confine.';
 
 export function geminiReader({ sandbox, shell }: Pick<Invocation, 'sandbox' | 'shell'>): OutputReader {
   let lastError: string | undefined;
@@ -119,9 +123,7 @@ function resultFailure(
   hasSpoken: boolean,
 ): Failure | undefined {
   if (status === 'success') {
-    if (hasSpoken || stats?.total_tokens !== 0) return undefined;
-    const message = "Gemini sent no request, as it does when the model's context is full. Shorten the prompt.";
-    return { ...failureFor('overflow', message), kind: 'invalid_input' };
+    return hasSpoken || stats?.total_tokens !== 0 ? undefined : CONTEXT_IS_FULL;
   }
   const message = error?.message ?? lastError ?? 'The turn failed.';
   // The CLI has already asked four times.

@@ -8,6 +8,8 @@ import { readText } from './env-files';
 const schema = z
   .object({
     model: z.object({ name: z.string() }).optional().catch(undefined),
+    hooks: z.record(z.string(), z.unknown()).optional().catch({}),
+    tools: z.object({ sandbox: z.unknown().optional() }).optional().catch(undefined),
     context: z
       .object({ fileName: z.union([z.string(), z.array(z.string())]) })
       .optional()
