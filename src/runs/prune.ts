@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { cachesDir } from '../config/project';
 import { type RunRow, selectRunsBefore } from '../store/queries';
 import { runDir } from '../store/run-files';
+import { trashDir } from '../workspace/isolated/trash';
 import { findRepo, unpin } from '../workspace/repo';
 import { liveOwner } from './ownership';
 import { decisionLock, loadRun, type Project, unlessNewer } from './project';
@@ -28,6 +29,7 @@ export async function prune(
   });
   if (selectRunsBefore(project.db, Number.MAX_SAFE_INTEGER).length === 0)
     rmSync(cachesDir(project.root), { recursive: true, force: true });
+  rmSync(trashDir(), { recursive: true, force: true, maxRetries: 2 });
   if (removed.length > 0) {
     project.db.exec('VACUUM');
     project.db.checkpoint();

@@ -51,8 +51,11 @@ export type BytePath = string;
 export const toBytePath = (path: string): BytePath => Buffer.from(path).toString('latin1');
 export const showPaths = (paths: BytePath[], most = 10): string =>
   paths.slice(0, most).map(showPath).join(', ') + (paths.length > most ? `, and ${paths.length - most} more` : '');
-export const showPath = (path: BytePath): string => Buffer.from(path, 'latin1').toString();
-export const onDisk = (root: string, path: BytePath): Buffer => Buffer.from(`${toBytePath(root)}/${path}`, 'latin1');
+const isAscii = (path: BytePath): boolean => !/[\x80-\xff]/.test(path);
+export const showPath = (path: BytePath): string => (isAscii(path) ? path : Buffer.from(path, 'latin1').toString());
+/** For Node's file functions, which are quicker with text. */
+export const onDisk = (root: string, path: BytePath): string | Buffer =>
+  isAscii(path) ? `${root}/${path}` : Buffer.from(`${toBytePath(root)}/${path}`, 'latin1');
 export const splitNul = (output: Buffer): BytePath[] => output.toString('latin1').split('\0').filter(Boolean);
 export const joinNul = (items: BytePath[]): Buffer => Buffer.from(items.map((item) => `${item}\0`).join(''), 'latin1');
 

@@ -3,7 +3,7 @@ import { type BytePath, type Git, GitError, gitLine, joinNul, onDisk, runGit, wi
 import type { Repo } from './repo';
 import { spellingOnDisk } from './spelling';
 
-const MAX_FILE_BYTES = 100 * 1024 * 1024;
+export const MAX_FILE_BYTES = 100 * 1024 * 1024;
 const MAX_SCAN_BYTES = 4 * 1024 ** 3;
 const MAX_SCAN_FILES = 500_000;
 
@@ -87,6 +87,15 @@ function folderCheck(root: string): (folder: BytePath) => boolean {
     return isReal;
   };
 }
+
+/** A file's permissions, where git's 644 and 755 do not say it all. */
+export function oddModeOf(stats: Stats): number | undefined {
+  const mode = stats.mode & 0o7777;
+  return stats.isFile() && process.platform !== 'win32' && mode !== 0o644 && mode !== 0o755 ? mode : undefined;
+}
+
+/** Git compares times in whole seconds, so it can miss a `chmod` of a file that has changed this recently. */
+export const isRecent = ({ ctimeMs }: Stats, nowMs: number): boolean => ctimeMs > nowMs - 1100;
 
 /** It changes when the file's content does. */
 export const signatureOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}`;

@@ -5,11 +5,9 @@ import { isPrivatePath } from './bounds';
 import { listCandidatesInNested } from './candidates';
 import { type BytePath, type Git, GitError, runGit, splitNul, withIndex } from './git';
 import { type Repo, rawGit, withTempPath } from './repo';
-import { removeFromIndex, type Scan, scanPaths } from './scan';
+import { isRecent, oddModeOf, removeFromIndex, type Scan, scanPaths } from './scan';
 import { EMPTY_MEMORY, type Memory, restoreCache, saveCache } from './snapshot-cache';
-
-/** Git compares times in whole seconds, so it can miss a `chmod` of a file that changed this recently. */
-const RECENT_MS = 1100;
+import { checkSeed, seedIndex } from './snapshot-seed';
 
 /** A working tree, and the way its snapshots are taken. */
 export interface Workspace {
@@ -55,16 +53,36 @@ export const isIgnoreFile = (path: BytePath): boolean => /(?:^|\/)\.gitignore$/.
 /** Reads only what changed since the last snapshot, and never touches the user's index. */
 function takeSnapshot(source: Source, options: SnapshotOptions): Promise<Snapshot> {
   return withTempPath(async (index) => {
-    const memory = restoreCache(source.folder, index);
     try {
-      return await update(source, index, memory ?? EMPTY_MEMORY, options);
+      const memory = restoreCache(source.folder, index);
+      return await (memory ? update(source, index, memory, options) : startFromUsersIndex(source, index, options));
     } catch (error) {
-      if (!memory || !(error instanceof GitError)) throw error;
+      if (!(error instanceof GitError)) throw error;
       // The cache may name objects that `git gc` has removed.
       rmSync(index, { force: true });
       return update(source, index, EMPTY_MEMORY, options);
     }
   });
+}
+
+async function startFromUsersIndex(
+  source: Source,
+  index: string,
+  { include = [] }: SnapshotOptions,
+): Promise<Snapshot> {
+  const { repo, raw, folder } = source;
+  const takenAtMs = Date.now();
+  const rulesKey = currentRulesKey(repo);
+  const seed = await seedIndex(repo, index);
+  const [{ paths: changed }, { doubtful, modes }] = await Promise.all([
+    listCandidatesInNested(repo, raw, index),
+    checkSeed(repo, seed),
+  ]);
+  // Or git would go by their stat data, and not read them.
+  await removeFromIndex(withIndex(raw, index), doubtful);
+  const { snapshot, recheck } = await scan(source, index, [...changed, ...doubtful, ...include], { takenAtMs, modes });
+  saveCache(folder, index, { rulesKey, modes: [...snapshot.modes], recheck });
+  return snapshot;
 }
 
 async function update(
@@ -83,19 +101,31 @@ async function update(
     paths = await followIgnoreRules(source, index, changed, memory.recheck);
   }
 
-  const wanted = [...paths, ...include].filter((path) => !isPrivatePath(repo.bounds, path));
+  const wanted = [...paths, ...include];
+  const { snapshot, recheck } = await scan(source, index, wanted, { takenAtMs, modes: memory.modes });
+  if (wanted.length > 0 || rulesKey !== memory.rulesKey)
+    saveCache(folder, index, { rulesKey, modes: [...snapshot.modes], recheck });
+  return snapshot;
+}
+
+/** Reads these paths into the index. `recheck` has those that the next snapshot must look at again. */
+async function scan(
+  { repo, raw }: Source,
+  index: string,
+  paths: BytePath[],
+  { takenAtMs, modes: knownModes }: { takenAtMs: number; modes: Memory['modes'] },
+): Promise<{ snapshot: Snapshot; recheck: BytePath[] }> {
+  const wanted = paths.filter((path) => !isPrivatePath(repo.bounds, path));
   const { tree, looked, skipped } = await scanPaths({ ...repo, git: raw }, index, wanted);
-  const modes = new Map(memory.modes);
+  const modes = new Map(knownModes);
   const recheck: BytePath[] = [];
   for (const [path, stats] of looked) {
-    const mode = stats?.isFile() && process.platform !== 'win32' ? stats.mode & 0o7777 : 0o644;
-    if (mode === 0o644 || mode === 0o755) modes.delete(path);
+    const mode = stats && oddModeOf(stats);
+    if (mode === undefined) modes.delete(path);
     else modes.set(path, mode);
-    if (stats && stats.ctimeMs > takenAtMs - RECENT_MS && !(path in skipped)) recheck.push(path);
+    if (stats && isRecent(stats, takenAtMs) && !(path in skipped)) recheck.push(path);
   }
-  if (looked.size > 0 || rulesKey !== memory.rulesKey)
-    saveCache(folder, index, { rulesKey, modes: [...modes], recheck });
-  return { tree, takenAtMs, modes, skipped };
+  return { snapshot: { tree, takenAtMs, modes, skipped }, recheck };
 }
 
 function currentRulesKey({ indexFile, commonDir }: Repo): string {

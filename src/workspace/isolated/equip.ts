@@ -35,8 +35,9 @@ export async function equip(
 ): Promise<{ hasChanged: boolean; warnings: string[] }> {
   const { root } = folder.repo;
   const [{ files, links, ignored }, included] = await Promise.all([folder.survey(), listIncluded(folder)]);
+  const folders = foldersHolding(files, root);
   const supplies: Supply[] = [
-    ...findInstalls(folder, [...ignored, ...links, ...foldersHolding([...files, ...included], root)], files),
+    ...findInstalls(folder, [...ignored, ...links, ...folders, ...foldersHolding(included, root)], files),
     ...neighbours.flatMap((path) => supplyOf(resolve(root, path), resolve(folder.path, path))),
   ];
   const known = new Map(folder.notes.copies.map(({ to, stamp }) => [to, stamp]));
@@ -49,9 +50,11 @@ export async function equip(
   });
   const relocation = folder.relocation();
 
-  const isInSnapshot = new Set([...files, ...foldersHolding(files, root)].map((path) => relocation.path(path)));
-  for (const supply of due)
-    if (!isInSnapshot.has(supply.to) || leadsOut(folder, supply.to)) await bring(supply, relocation);
+  const inSnapshot = new Set([...files, ...folders]);
+  for (const supply of due) {
+    const isThere = holds(folder.path, supply.to) && inSnapshot.has(join(root, relative(folder.path, supply.to)));
+    if (!isThere || leadsOut(folder, supply.to)) await bring(supply, relocation);
+  }
   const conventions = ignored.filter((path) => CONVENTION_FILES.includes(basename(path)));
   const loose = copyMissing(folder, [...included, ...conventions]);
   rewriteScripts(

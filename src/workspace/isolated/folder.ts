@@ -19,6 +19,7 @@ import type { Notes } from './notes';
 import { readNotes, writeNotes } from './notes';
 import { forgetWorktree, lendObjects, makePrivateGit } from './private-git';
 import { Relocation } from './relocation';
+import { throwAway } from './trash';
 
 /** All that a folder holds, but for what is known to be disposable. */
 export interface FolderState {
@@ -178,10 +179,7 @@ export class TaskFolder {
     if (existsSync(this.path)) renameSync(this.path, doomed);
     if (wasWorktree) forgetWorktree(this.repo, this.path);
     for (const path of [...this.copiesOutside(), this.sideDir]) await rm(path, { recursive: true, force: true });
-    return rm(doomed, { recursive: true, force: true, maxRetries: 2 }).then(
-      () => undefined,
-      () => doomed,
-    );
+    return throwAway(doomed);
   }
 
   private copiesOutside(): string[] {

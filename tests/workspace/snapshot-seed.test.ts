@@ -1,0 +1,52 @@
+import { chmodSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { findRepo } from '../../src/workspace/repo';
+import { openWorkspace } from '../../src/workspace/snapshot';
+import { newFolders } from '../support/setup';
+
+/** Each leaves an index that calls a file clean, although its blob is not the file. */
+const PASTS = {
+  'line ends that an earlier setting converted': (world) => {
+    world.write('a.txt', 'one\r\ntwo\r\n');
+    world.git('-c', 'core.autocrlf=true', '-c', 'core.safecrlf=false', 'add', 'a.txt');
+  },
+  'a filter that keeps the size': (world) => {
+    world.git('config', 'filter.upper.clean', 'tr a-z A-Z');
+    world.write('.git/info/attributes', 'a.txt filter=upper\n');
+    world.write('a.txt', 'lower\n');
+    world.git('add', 'a.txt');
+  },
+  'an edit that git was told to overlook': (world) => {
+    world.git('update-index', '--assume-unchanged', 'a.txt');
+    world.write('a.txt', 'OLD\n');
+  },
+  'a skip-worktree file in a split index': (world) => {
+    world.git('update-index', '--split-index', '--skip-worktree', 'a.txt');
+    world.write('a.txt', 'OLD\n');
+  },
+  'an empty file that is only meant to be added': (world) => {
+    world.git('rm', '-q', '--cached', 'a.txt');
+    world.write('a.txt', '');
+    world.git('add', '--intent-to-add', 'a.txt');
+  },
+};
+
+test.each(Object.entries(PASTS))('the first snapshot holds the real bytes despite %s', async (_name, leavePast) => {
+  const world = newFolders();
+  world.commit({ 'a.txt': 'old\n', 'secret.txt': 'mine\n' });
+  chmodSync(join(world.project, 'secret.txt'), 0o600);
+  symlinkSync('a.txt', join(world.project, 'link'));
+  world.git('add', '-A');
+  leavePast(world);
+  // Otherwise git and we would both distrust files this new, and read them anyway.
+  await sleep(1200);
+  utimesSync(join(world.project, '.git/index'), new Date(), new Date());
+
+  const workspace = openWorkspace(await findRepo(world.project), join(world.state, 'cache'));
+  const { tree, modes } = await workspace.snapshot();
+  expect(world.git('ls-tree', '--name-only', tree)).toBe('a.txt\nlink\nsecret.txt\n');
+  expect(world.git('cat-file', 'blob', `${tree}:a.txt`)).toBe(readFileSync(join(world.project, 'a.txt'), 'utf8'));
+  expect([...modes]).toEqual([['secret.txt', 0o600]]);
+});
