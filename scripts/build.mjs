@@ -1,4 +1,4 @@
-// Bundles src/ into dist/. CommonJS, because execa's dependencies fail in an ESM bundle.
+// Bundles src/ into dist/. CommonJS, because the launcher runs each bundle through V8's code cache.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -40,6 +40,18 @@ const lazyDriver = {
   },
 };
 
+/** One wide character would make V8 hold a whole bundle at two bytes each, and esbuild leaves those in patterns. */
+const asciiOnly = {
+  name: 'ascii-only',
+  setup(bundler) {
+    const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escaped),
+      loader: 'ts',
+    }));
+  },
+};
+
 const options = {
   bundle: true,
   platform: 'node',
@@ -57,7 +69,7 @@ const options = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-const plugins = [withoutAjv, oneZod, lazyDriver];
+const plugins = [withoutAjv, oneZod, lazyDriver, asciiOnly];
 
 // The tool list is worked out now, so that start-up need not load the definitions.
 await build({ ...options, entryPoints: { tools: 'src/mcp/tools.ts' }, plugins });

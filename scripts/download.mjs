@@ -36,28 +36,55 @@ function cacheOwnDependencies() {
   }
 }
 
-/** Debian has no uv. Without it, its one test is skipped. */
-function installUv() {
-  const prefix = resolve('tests/clis/conda');
-  if (existsSync(join(prefix, 'bin/uv'))) return;
+/** Returns false where there is no micromamba. */
+function installFromConda(prefix, spec, ...flags) {
   const args = [
     'create',
     '--yes',
     '--quiet',
     '--prefix',
-    prefix,
+    resolve(prefix),
     '--override-channels',
     '-c',
     'conda-forge',
-    'uv=0.12',
+    ...flags,
+    spec,
   ];
-  const { error, status } = spawnSync('micromamba', args, { stdio: ['ignore', 'ignore', 'inherit'] });
-  if (error) console.error('micromamba was not found, so uv is not installed, and its test is skipped.');
-  else if (status !== 0) throw new Error('micromamba could not install uv.');
+  const env = { ...process.env, CONDA_OVERRIDE_WIN: '10' };
+  const { error, status } = spawnSync('micromamba', args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  if (!error && status !== 0) throw new Error(`micromamba could not install ${spec}.`);
+  return !error;
+}
+
+/** Debian has no uv. Without it, its one test is skipped. */
+function installUv() {
+  if (existsSync('tests/clis/conda/bin/uv') || installFromConda('tests/clis/conda', 'uv=0.12')) return;
+  console.error('micromamba was not found, so uv is not installed, and its test is skipped.');
+}
+
+/** The Windows builds of Node and of our native libraries. */
+function installWindows() {
+  const folder = 'tests/clis/windows';
+  const hasNode =
+    existsSync(`${folder}/node/node.exe`) || installFromConda(`${folder}/node`, 'nodejs=22', '--platform', 'win-64');
+  if (!hasNode) throw new Error('Install micromamba first: the Windows build of Node comes from conda-forge.');
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+  npm(
+    folder,
+    'install',
+    '--prefix',
+    '.',
+    '--no-save',
+    '--force',
+    '--loglevel=error',
+    `@libsql/win32-x64-msvc@${dependencies.libsql}`,
+    ...Object.entries(optionalDependencies).map((entry) => entry.join('@')),
+  );
 }
 
 const DOWNLOADS = {
   uv: installUv,
+  windows: installWindows,
   clis: () => installPinned('tests/clis', 'the pinned CLIs (about 1 GB)'),
   peer: () => installPinned('bench/peer', 'the server to compare with', '--ignore-scripts'),
   dependencies: cacheOwnDependencies,

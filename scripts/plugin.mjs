@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { copyNatives } from './natives.mjs';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { release: { type: 'boolean' } } });
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -16,7 +17,7 @@ function writeJson(file, value) {
   writeFileSync(file, `${JSON.stringify(value, undefined, 2)}\n`);
 }
 
-const { version, description, license, dependencies } = readJson('package.json');
+const { version, description, license, dependencies, optionalDependencies } = readJson('package.json');
 const author = { name: 'The ccg-mcp project' };
 
 rmSync(plugin, { recursive: true, force: true });
@@ -35,7 +36,7 @@ writeJson(join(marketplace, '.claude-plugin', 'marketplace.json'), {
 
 // From git, Claude Code installs what a lockfile lists, for the user's own system. From a folder, it installs nothing.
 if (values.release) {
-  const manifest = { name: 'ccg-mcp-plugin', version, dependencies };
+  const manifest = { name: 'ccg-mcp-plugin', version, dependencies, optionalDependencies };
   const needed = Object.entries(readJson('package-lock.json').packages).filter(([path, { dev }]) => path && !dev);
   const packages = { '': manifest, ...Object.fromEntries(needed) };
   writeJson(join(plugin, 'package.json'), { ...manifest, private: true });
@@ -46,6 +47,6 @@ if (values.release) {
     requires: true,
     packages,
   });
-} else cpSync('node_modules/@libsql', join(plugin, 'node_modules', '@libsql'), { recursive: true });
+} else copyNatives(plugin);
 
 console.log(marketplace);

@@ -1,7 +1,8 @@
 // Builds after `npm install` and before `npm pack`, and makes up for the faults of `npm install -g GIT_URL`.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { copyNatives } from './natives.mjs';
 
 const { npm_execpath, npm_config_global_prefix = '', _PACOTE_NO_PREPARE_: isInnerInstall } = process.env;
 
@@ -25,5 +26,5 @@ if (isLinkToClone && !isInnerInstall) {
 
 await import('./build.mjs');
 
-// Dependencies that npm unpacked through that link are lost, so the native library goes in the package itself.
-if (isLinkToClone) cpSync('node_modules/@libsql', 'dist/node_modules/@libsql', { recursive: true });
+// Dependencies that npm unpacked through that link are lost, so the native libraries go in the package itself.
+if (isLinkToClone) copyNatives('dist');

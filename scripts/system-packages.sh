@@ -10,6 +10,7 @@ done
 for pair in ensurepip:python3-venv pytest:python3-pytest setuptools:python3-setuptools wheel:python3-wheel; do
   /usr/bin/python3 -c "import ${pair%%:*}" 2>/dev/null || missing="$missing ${pair#*:}"
 done
+if [ "${1:-}" = wine ] && [ ! -x /usr/bin/wine ]; then missing="$missing wine wine64 binutils"; fi
 [ -n "$missing" ] || exit 0
 if ! command -v apt-get >/dev/null; then
   echo "The tests run on Linux, and need these packages:$missing" >&2

@@ -39,8 +39,12 @@ function writeCache(script: Script): void {
   }
 }
 
-const cachedData = readCache();
-const source = `(function(exports,require,module,__filename,__dirname){\n${readFileSync(bundle, 'utf8')}\n})`;
-const script = new Script(source, { filename: bundle, lineOffset: -1, cachedData });
-if (!cachedData || script.cachedDataRejected) writeCacheAtExit(script);
-script.runInThisContext()(exports, require, module, bundle, __dirname);
+function compile(): Script {
+  const cachedData = readCache();
+  const source = `(function(exports,require,module,__filename,__dirname){\n${readFileSync(bundle, 'utf8')}\n})`;
+  const script = new Script(source, { filename: bundle, lineOffset: -1, cachedData });
+  if (!cachedData || script.cachedDataRejected) writeCacheAtExit(script);
+  return script;
+}
+
+compile().runInThisContext()(exports, require, module, bundle, __dirname);

@@ -23,7 +23,7 @@ const MAY_IMPORT = {
 };
 const FRONT_ENDS = ['mcp', 'dashboard', 'cli'];
 const ONLY_USER = {
-  execa: 'process',
+  'cross-spawn': 'process',
   libsql: 'store',
   '@modelcontextprotocol/sdk': 'mcp',
   '@agentclientprotocol/sdk': 'agents',

@@ -35,14 +35,19 @@ export function installApp(dryRun: boolean): Outcome {
 /** The sandbox's helper is a program. */
 const modeOf = (file: string): number => (statSync(file).mode & 0o100 ? 0o755 : 0o644);
 
+/** Native libraries cannot be bundled: SQLite's and, on Windows, Koffi's. */
+const NATIVE_SCOPES = ['@libsql', '@koromix'];
+
 /** Each file of the copy, with its source. */
 function appFiles(): Map<string, string> {
-  // Of all that is installed, only SQLite's native library cannot be bundled.
-  const lookIn = createRequire(join(packageDir(), 'package.json')).resolve.paths('@libsql/any') ?? [];
-  const native = lookIn.map((folder) => join(folder, '@libsql')).find(existsSync);
+  const lookIn = createRequire(join(packageDir(), 'package.json')).resolve.paths('@any/package') ?? [];
+  const natives = NATIVE_SCOPES.flatMap((scope) => {
+    const found = lookIn.map((folder) => join(folder, scope)).find(existsSync);
+    return found ? [[join('node_modules', scope), found] as const] : [];
+  });
   const folders = ['dist', 'skills', 'prompts'].map((name) => [name, join(packageDir(), name)] as const);
   return new Map(
-    [...folders, ...(native ? [[join('node_modules', '@libsql'), native] as const] : [])].flatMap(([to, from]) =>
+    [...folders, ...natives].flatMap(([to, from]) =>
       filesIn(from)
         .filter((file) => !file.includes('.cache') && !file.startsWith(`plugin${sep}`))
         .map((file): [string, string] => [join(to, file), join(from, file)]),
@@ -63,10 +68,10 @@ export function serverCommand(cliPaths: string[]): ServerCommand {
   return { file: stableNodePath(), args: [appScript()], env };
 }
 
-/** Homebrew's real path holds a version number, and goes at the next upgrade. Its link stays. */
-function stableNodePath(): string {
-  const links = ['/opt/homebrew/bin/node', '/usr/local/bin/node', '/home/linuxbrew/.linuxbrew/bin/node'];
-  return links.find((link) => existsSync(link) && realpathSync(link) === process.execPath) ?? process.execPath;
+/** Homebrew's real path holds a version number, and goes at the next upgrade. Its link under `opt` stays, also for a keg-only Node. */
+export function stableNodePath(nodePath = process.execPath): string {
+  const link = nodePath.replace(/\/Cellar\/(node[^/]*)\/[^/]+\//, '/opt/$1/');
+  return existsSync(link) && realpathSync(link) === nodePath ? link : nodePath;
 }
 
 /** A `ccg-mcp` command for the terminal, for an install that npm did not put on PATH. */

@@ -3,7 +3,6 @@ import { parseArguments } from './arguments';
 import { failureReply } from './reply';
 import type { CallContext, Reply } from './tool';
 import { TOOLS } from './tools';
-import './memory';
 
 /** Never throws: whatever goes wrong is a reply. */
 export async function callTool(

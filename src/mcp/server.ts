@@ -21,6 +21,7 @@ export async function serve(): Promise<void> {
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     const names = currentListing().tools.map(({ name }) => name);
     if (!names.includes(params.name)) throw new McpError(ErrorCode.InvalidParams, `Use one of: ${names.join(', ')}.`);
+    await import('./memory');
     const { callTool } = await import('./call');
     const progressToken = params._meta?.progressToken;
     const progress = new Progress((count, message) => {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { uptime } from 'node:os';
+import { startTimeOf } from './kernel32';
 import { findProcess } from './table';
 
 const IS_WINDOWS = process.platform === 'win32';
@@ -12,17 +13,32 @@ export function bootId(): string {
 
 const bootTimeS = (): number => Math.round(Date.now() / 1000 - uptime());
 
-/** Names a process in a way that a later one with the same pid does not match. Windows tells only the boot. */
+/** Names a process in a way that a later one with the same pid does not match. */
 export function identify(pid: number): string {
-  return `${pid}-${IS_WINDOWS ? bootTimeS() : findProcess(pid)?.started}-${bootId()}`;
+  if (IS_WINDOWS) return `${pid}-${bootTimeS()}-${startTimeOf(pid) ?? ''}`;
+  return `${pid}-${findProcess(pid)?.started}-${bootId()}`;
 }
 
+/** On Windows without a start time, this may be true of a later process. */
 export function isRunning(identity: string): boolean {
-  const [pid = 0, started = 0] = identity.split('-').map(Number);
-  if (!IS_WINDOWS) return findProcess(pid) !== undefined && identify(pid) === identity;
+  const pid = Number.parseInt(identity, 10);
+  const isSame = isSameProcess(identity);
+  if (isSame !== undefined) return isSame;
   try {
-    return Math.abs(started - bootTimeS()) < BOOT_TOLERANCE_S && process.kill(pid, 0);
+    return Math.abs(Number(identity.split('-')[1]) - bootTimeS()) < BOOT_TOLERANCE_S && process.kill(pid, 0);
   } catch {
     return false;
   }
+}
+
+/** Does nothing unless its pid is sure to be still its own. */
+export function killIdentified(identity: string): void {
+  if (isSameProcess(identity)) process.kill(Number.parseInt(identity, 10), 'SIGKILL');
+}
+
+function isSameProcess(identity: string): boolean | undefined {
+  const pid = Number.parseInt(identity, 10);
+  if (!IS_WINDOWS) return findProcess(pid) !== undefined && identify(pid) === identity;
+  const [recorded, current] = [identity.split('-')[2], startTimeOf(pid)];
+  return recorded && current !== undefined ? recorded === current : undefined;
 }

@@ -1,11 +1,13 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { execa } from 'execa';
 import { v4 as uuid } from 'uuid';
 import { type LineHandlers, LineSplitter } from '../base/lines';
 import { within } from '../base/timers';
+import { encloseInJob } from './kernel32';
+import { spawnProgram } from './spawn';
 import { findProcess } from './table';
 import { MARK_VARIABLE, type StopSignal, stopTree, type TreeRoot } from './tree';
 import type { Command, Environment } from './windows';
@@ -52,23 +54,20 @@ export interface RunningProcess {
 export function startProcess(spec: ProcessSpec): RunningProcess {
   const mark = uuid();
   const isWindows = process.platform === 'win32';
-  const child = execa(spec.file, spec.args, {
+  const started = spawnProgram(spec, {
     cwd: spec.cwd,
     env: { ...spec.env, [MARK_VARIABLE]: mark },
-    extendEnv: false,
     shell: spec.shell,
     detached: !isWindows,
-    windowsHide: true,
-    buffer: false,
-    cleanup: false,
-    reject: false,
   });
-  const { pid } = child;
-  if (pid === undefined) {
-    const failed = child.then((result): Exit => ({ startError: result.originalMessage ?? result.shortMessage }));
+  if (started instanceof Promise) {
+    const failed = started.then((startError): Exit => ({ startError }));
     return { root: undefined, exited: failed, write() {}, interrupt: () => false, stop: () => failed };
   }
 
+  const child = started as ChildProcessWithoutNullStreams;
+  const { pid } = started;
+  const endJob = encloseInJob(pid);
   const root = { pid, mark, started: isWindows ? 0 : (findProcess(pid) ?? findProcess(process.pid))?.started || 0 };
   const exited = new Promise<Exit>((resolve) => {
     child.once('exit', (code, signal) => resolve({ code: code ?? undefined, signal: signal ?? undefined }));
@@ -82,8 +81,10 @@ export function startProcess(spec: ProcessSpec): RunningProcess {
   if (spec.input !== undefined) child.stdin.end(spec.input);
 
   async function stop(first: StopSignal): Promise<Exit> {
-    // Windows reuses a pid at once, and we have no start time to check there.
-    if (!isWindows || child.exitCode === null) await stopTree(root, first);
+    // Windows reuses a pid at once, so without a job we can end only a tree whose root still runs.
+    const isPidOurs = !isWindows || (child.exitCode === null && child.signalCode === null);
+    if (endJob) await endJob();
+    else if (isPidOurs) await stopTree(root, first);
     const exit = await within(EXIT_MS, exited);
     if (!(await within(CLOSE_MS, drained))) await readBuffered([child.stdout, child.stderr] as Socket[]);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();

@@ -1,5 +1,5 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { execaSync } from 'execa';
 
 export interface ProcessInfo {
   pid: number;
@@ -32,9 +32,11 @@ export function hasVariable(pid: number, assignment: string): boolean {
 }
 
 export function runPs(selection: string[]): ProcessInfo[] {
-  const { stdout } = execaSync('/bin/ps', [...selection, '-o', 'pid=,ppid=,pgid=,stat=,lstart='], {
-    reject: false,
-    env: { LC_ALL: 'C' },
+  const args = [...selection, '-o', 'pid=,ppid=,pgid=,stat=,lstart='];
+  const { stdout } = spawnSync('/bin/ps', args, {
+    encoding: 'utf8',
+    env: { ...process.env, LC_ALL: 'C' },
+    maxBuffer: Infinity,
   });
   return (stdout ?? '').split('\n').flatMap((line) => {
     const [pid, parent, group, state, ...date] = line.trim().split(/\s+/);

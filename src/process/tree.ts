@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
+import { capture } from './capture';
 import { findProcess, hasVariable, listProcesses, type ProcessInfo } from './table';
 import { taskkillCommand } from './windows';
 
@@ -15,6 +15,7 @@ export interface TreeRoot {
 export type StopSignal = 'SIGTERM' | 'SIGKILL';
 
 const POLL_MS = 10;
+const TASKKILL_MS = 10_000;
 const KILL_ROUNDS = 20;
 let graceMs = 1000;
 
@@ -26,8 +27,7 @@ export function hurryStops(withinMs: number): void {
 /** Ends a process and all that it started. Shell commands sit in groups of their own, so one signal is not enough. */
 export async function stopTree(root: TreeRoot, first: StopSignal): Promise<void> {
   if (process.platform === 'win32') {
-    const { file, args } = taskkillCommand(root.pid, process.env);
-    await execa(file, args, { reject: false, windowsHide: true });
+    await capture(taskkillCommand(root.pid, process.env), { env: process.env, timeoutMs: TASKKILL_MS });
     return;
   }
   let members = findMembers(root, []);

@@ -9,6 +9,7 @@ import type { Config } from '../config/schema';
 import { toMeasuringFault, usersWorkspace } from '../engine/measure/users-tree';
 import { warningEvents } from '../engine/steps/context';
 import { driftWarning } from '../engine/steps/land';
+import { killIdentified } from '../process/identity';
 import { withLock } from '../process/lock';
 import { nextCommits } from '../workflows';
 import { type Decision, decide, staleness } from '../workflows/decide';
@@ -117,7 +118,7 @@ async function awaitStop(project: Project, runId: string): Promise<void> {
   const stuck = liveOwner(project, runId);
   if (!stuck && loadRun(project, runId).busy.steps === 0) return;
   // It hangs or died. Its successor finds the workers from the record.
-  if (stuck) process.kill(Number.parseInt(stuck, 10), 'SIGKILL');
+  if (stuck) killIdentified(stuck);
   project.log.transaction(() => {
     project.owners.set(runId, null, project.owners.of(runId).epoch);
     ensureSupervisor(project, loadRun(project, runId));

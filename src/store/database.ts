@@ -17,6 +17,17 @@ export class StoreError extends FailureError {
   }
 }
 
+/** Why SQLite's native library cannot be loaded, if it cannot. */
+export function driverFault(): string | undefined {
+  try {
+    new Driver(':memory:').close();
+    return undefined;
+  } catch (error) {
+    const reason = (error as Error).message.split(/\r?\n/, 1)[0];
+    return `SQLite's library for this system cannot be loaded (${reason}). Install ccg-mcp again, with its optional dependencies.`;
+  }
+}
+
 /** One SQLite file, in plain SQL, so that `node:sqlite` can replace the driver. */
 export class Database {
   private readonly driver: Driver.Database;
@@ -37,6 +48,8 @@ export class Database {
     try {
       this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
       this.exec(`PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = ${MAX_WAL_BYTES}`);
+      // The system caches the file anyway.
+      this.exec('PRAGMA cache_size = 16');
       this.migrate(migrations);
     } catch (error) {
       this.close();
@@ -139,6 +152,8 @@ export class Database {
       return work();
     } catch (error) {
       if (error instanceof StoreError) throw error;
+      const missing = (error as NodeJS.ErrnoException).code?.match(/MODULE_NOT_FOUND|DLOPEN/) && driverFault();
+      if (missing) throw new StoreError(missing);
       this.statements.clear(); // One that failed may stay unusable.
       const reason = error instanceof z.ZodError ? 'a record is malformed' : (error as Error).message.slice(0, 200);
       const fix = /malformed|not a database|corrupt|no such table|JSON/i.test(reason)

@@ -18,7 +18,7 @@ import { usersWorkspace } from '../measure/users-tree';
 import { worktreesDir } from '../places';
 import type { Place } from '../surroundings';
 import { surroundingsOf } from '../surroundings';
-import { inTrialFolder } from '../trial-folder';
+import { inTrialFolder, removeTrialFolders } from '../trial-folder';
 import type { RunStep, StepContext } from './context';
 import { verifyTree } from './verify-all';
 
@@ -83,7 +83,10 @@ async function commitAsUser(
   }
   const cwd = join(worktreesDir(run.id), 'commit');
   mkdirSync(cwd, { recursive: true, mode: 0o700 });
-  return commitIn({ cwd }).finally(() => rmSync(cwd, { recursive: true, force: true }));
+  return commitIn({ cwd }).finally(() => {
+    rmSync(cwd, { recursive: true, force: true });
+    return removeTrialFolders(run);
+  });
 }
 
 /** The work passed among the user's uncommitted edits. The commit has to stand without them. */
