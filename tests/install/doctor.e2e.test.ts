@@ -1,8 +1,9 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { worker } from '../support/scripts';
 import { newWorld } from '../support/setup';
+import { newWork } from '../support/work';
 import { AGENTS } from '../support/world';
 
 async function doctor(world, ...flags) {
@@ -51,4 +52,17 @@ test('--live says what each agent did not do of a tiny task, and what it cost', 
   ]);
   world.scripts.coder = () => ({ status: 401 });
   expect(await doctor(world, '--live')).toMatchObject({ code: 1, failed: ['coder live'] });
+});
+
+test('it reports what our records take, and names a missing SQLite library', async () => {
+  const { world, direct } = await newWork();
+  await direct('head -c 3000000 /dev/urandom > noise');
+  truncateSync(world.write(join(world.state, 'runs/large'), ''), 3 * 1024 ** 3);
+  expect((await world.cli(['doctor'])).stdout).toMatch(/warn +size: 307\d\.\d MB .* 2\.9 MB .*\n.*prune/);
+
+  await world.cli(['setup', '--yes']);
+  rmSync(join(world.state, 'app/node_modules'), { recursive: true });
+  const installed = (...args) => world.run(process.execPath, [join(world.state, 'app/dist/ccg-mcp.cjs'), ...args]);
+  expect((await installed('doctor')).stdout).toMatch(/FAIL +store: SQLite's library/);
+  expect((await installed('status')).stderr).toContain('Install ccg-mcp again');
 });

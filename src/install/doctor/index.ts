@@ -3,7 +3,7 @@ import { checkAgents, checkConfig } from './agents';
 import type { Check } from './check';
 import { checkHosts } from './hosts';
 import { checkGit, checkNode, checkSandbox, checkStateDir } from './machine';
-import { checkStores, checkTemplates } from './team';
+import { checkSizes, checkStores, checkTemplates } from './team';
 
 export async function diagnose({ live }: { live: boolean }): Promise<Check[]> {
   const loaded = loadConfig();
@@ -18,6 +18,7 @@ export async function diagnose({ live }: { live: boolean }): Promise<Check[]> {
     checkHosts(),
     checkTemplates(),
     checkStores(),
+    checkSizes(),
   ]);
   return checks.flat();
 }

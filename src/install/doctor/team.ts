@@ -2,13 +2,30 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageDir } from '../../base/package';
 import { LANGUAGES } from '../../base/vocabulary';
+import { stateDir } from '../../config/paths';
+import { driverFault, folderBytes, pinnedBytes } from '../../runs/footprint';
 import { listRuns } from '../../runs/listing';
 import { allProjects, damageOf, type Project } from '../../runs/project';
 import { type Check, fail, ok, warn } from './check';
 
 const MOVE_AWAY = 'If it is damaged, move the file away. Your project is not in it.';
 
+const MB = 1024 * 1024;
+const ROOMY_BYTES = { state: 2048 * MB, git: 500 * MB };
+
+export async function checkSizes(): Promise<Check> {
+  const inState = folderBytes(stateDir());
+  let inGit = 0;
+  for (const { root } of allProjects()) inGit += await pinnedBytes(root);
+  const [state, git] = [inState, inGit].map((bytes) => (bytes / MB).toFixed(1));
+  const detail = `${state} MB in the state folder, and ${git} MB in your repositories' .git.`;
+  const fix = `Run \`ccg-mcp prune --all\`, and delete the kept folders in ${join(stateDir(), 'worktrees')} that you have seen to. git frees its part at a later gc.`;
+  return inState > ROOMY_BYTES.state || inGit > ROOMY_BYTES.git ? warn('size', detail, fix) : ok('size', detail);
+}
+
 export function checkStores(): Check[] {
+  const missing = driverFault();
+  if (missing) return [fail('store', missing, 'Run npm install without --omit=optional, and then ccg-mcp setup.')];
   const faults: Check[] = [];
   const projects = allProjects((error) => faults.push(fail('store', error.message, MOVE_AWAY)));
   const found = [...faults, ...projects.flatMap(checkProject)];
