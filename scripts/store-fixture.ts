@@ -1,15 +1,16 @@
-// Saves a store with a run of each mode, and how it reads, as tests/contract/store-vN.*, for later versions to open.
-// Run it once for each new schema version: node scripts/isolated.mjs tsx scripts/store-fixture.ts
+// Saves a store with a run of each mode, and how it reads, as tests/contract/store-NAME.*, for later versions to open.
+// Run it once for each release that stores something new: node scripts/isolated.mjs tsx scripts/store-fixture.ts NAME
 import { copyFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Driver from 'libsql';
-import { MIGRATIONS } from '../src/store/schema';
+import { IMPATIENT, NO_BALANCE, THROTTLED } from '../tests/support/backends';
+import { inOrder, worker } from '../tests/support/scripts';
 import { createWorld, ROOT } from '../tests/support/world';
 import { directCalls } from './demo/calls';
 import { FILES } from './demo/project';
 import { teamRuns } from './demo/team';
 
-const target = join(ROOT, `tests/contract/store-v${MIGRATIONS.length}`);
+const target = join(ROOT, `tests/contract/store-${process.argv[2]}`);
 if (existsSync(`${target}.db`)) throw new Error(`${target}.db exists. A released fixture never changes.`);
 
 const world = await createWorld();
@@ -19,9 +20,16 @@ try {
   const { call, client } = await world.connect({ name: 'claude-code' });
   await directCalls(world, call);
   await teamRuns(world, call);
-  const [parallel] = (await call('team_status')).runs;
-  for (const action of ['note', 'approve', 'undo'])
-    await call('team_act', { run: parallel.run, action, text: 'A note.' });
+  const parallel = (await call('team_status')).runs.find(({ mode }) => mode === 'parallel');
+  world.write(join(world.home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
+  await call('team_act', { run: parallel.run, action: 'note', text: 'A note.' });
+  await call('team_act', { run: parallel.run, action: 'approve', land: 'branch', force: true });
+
+  world.configure({ coder: IMPATIENT, team: { escalate: ['codex'] } });
+  world.scripts.coder = inOrder(THROTTLED, NO_BALANCE);
+  world.scripts.codex = worker('codex', () => 'touch NOTES.md');
+  const { run: escalated } = await call('team_start', { goal: 'Add notes.', after: parallel.run, reviewer: 'none' });
+  for (const action of ['approve', 'undo']) await call('team_act', { run: escalated, action });
 
   const { runs } = await call('team_status');
   const views = await Promise.all(runs.map(({ run }) => call('team_status', { run, last: 1000 })));

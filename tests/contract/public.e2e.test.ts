@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/agents/config';
 import { ERROR_KINDS } from '../../src/base/failure';
+import { parseProjectFile } from '../../src/config/project-file';
 import { openDashboard } from '../support/dashboard';
 import { inOrder, shell, verdict } from '../support/scripts';
 import { newServer, newWorld } from '../support/setup';
@@ -21,8 +22,10 @@ function expectNoNarrower(now, then, where) {
 }
 
 test('every tool takes all that it took', async () => {
-  const { tools } = await (await newServer()).client.listTools();
-  for (const [name, schema] of Object.entries(pinned('tools.json'))) {
+  const { world, client } = await newServer();
+  world.configure({ agents: { other: { command: ['other'] } } });
+  const { tools } = await client.listTools();
+  for (const [name, schema] of ['tools.json', 'tools-2.json'].flatMap((file) => Object.entries(pinned(file)))) {
     expectNoNarrower(tools.find((tool) => tool.name === name)?.inputSchema, schema, name);
   }
 });
@@ -48,6 +51,11 @@ test('direct replies keep their fields and error kinds', async () => {
 
 test('every config key is still a setting', () => {
   const { error, warnings } = loadConfig(join(HERE, 'config.toml'));
+  expect([error, warnings]).toEqual([undefined, []]);
+});
+
+test("every key of a project's own file is still a setting", () => {
+  const { error, warnings } = parseProjectFile(HERE, readFileSync(join(HERE, 'project.toml'), 'utf8'));
   expect([error, warnings]).toEqual([undefined, []]);
 });
 
@@ -77,6 +85,7 @@ test.each([
   ['stats', '--json --all'],
   ['prune', '--json --days --all --dry-run'],
   ['dashboard', '--port'],
+  ['statusline', 'status'],
 ])('ccg-mcp %s keeps its flags', async (command, flags) => {
   const { stdout } = await (await newWorld()).cli([command, '--help']);
   expect(stdout).toContain(`Usage: ccg-mcp ${command}`);
@@ -96,7 +105,7 @@ test.each(STORES)('%s opens whole, through the tools, the commands and the route
   expect(JSON.parse((await world.cli(['stats', '--all', '--json'])).stdout).stats).toMatchObject(stats);
 
   const { api } = await openDashboard(world);
-  const get = async (path) => (await fetch(api(path))).json();
+  const get = async (path, query = '') => (await fetch(api(path) + query)).json();
   const { key } = (await get('projects')).find(({ root }) => root === '/project');
   const { run } = runs.find(({ mode }) => mode === 'arena');
   expect(await get(`${key}/runs`)).toMatchObject(runs);
@@ -104,6 +113,10 @@ test.each(STORES)('%s opens whole, through the tools, the commands and the route
   expect(await get(`${key}/runs/${run}/diff`)).toEqual({ files: [], leftOut: [] });
   expect((await get(`${key}/runs/${run}/history`))[0]).toMatchObject({ from: 'lead', type: 'goal' });
   expect((await get(`${key}/usage`))[0]).toHaveProperty('input_tokens');
+  expect((await get(`${key}/runs/${run}/rounds`, '&task=critic'))[0]).toMatchObject({ number: 1 });
+  expect(await get(`${key}/runs/${run}/trail`, '&task=critic')).toMatchObject({ entries: [], offset: 0 });
+  expect(await get(`${key}/runs/${run}/preview`, '&action=approve')).toEqual({ files: [], drift: [], conflicts: [] });
+  expect(await get(`${key}/mark`)).toHaveProperty('mark');
   const changes = await fetch(api(`${key}/changes`));
   expect(changes.headers.get('content-type')).toContain('text/event-stream');
   await changes.body.cancel();
