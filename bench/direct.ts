@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { processesWith } from '../tests/support/processes';
 import { shell } from '../tests/support/scripts';
-import { AGENTS, CLI_DIR, SERVER } from '../tests/support/world';
+import { AGENTS, CLI_DIR, CODER_TOKEN, SERVER } from '../tests/support/world';
 import { compare, median, must, type Row, timeMs } from './measure';
 
 const BARE_ARGS = {
+  coder: ['-p', '--output-format', 'stream-json', '--verbose', '--tools', 'Read,Grep,Glob', '--model', 'glm-4.7'],
   codex: ['exec', '--json', '--skip-git-repo-check', '--sandbox', 'read-only', '-c', 'approval_policy="never"', '-'],
   gemini: ['--output-format', 'stream-json', '--skip-trust', '--approval-mode', 'yolo', '--model', 'pro'],
 };
@@ -41,7 +42,11 @@ const timeBareNode = (world): Promise<number> =>
 
 const timeBareCli = (world, agent, args = BARE_ARGS[agent]): Promise<number> =>
   timeMs(async () => {
-    const run = await world.run(join(CLI_DIR, agent), args, { input: 'Do the task.' });
+    const env = { ANTHROPIC_BASE_URL: world.apis.coder.url, ANTHROPIC_AUTH_TOKEN: CODER_TOKEN };
+    const run = await world.run(join(CLI_DIR, agent === 'coder' ? 'claude' : agent), args, {
+      env,
+      input: 'Do the task.',
+    });
     must(run, ({ stdout }) => stdout.includes('Hello.'));
   });
 
@@ -65,31 +70,34 @@ export async function* directRows(world): AsyncGenerator<Row> {
     () => timeToToolList(world),
     () => timeBareNode(world),
   );
-  yield { name: "Spawn to `tools/list`, over `node -e ''`", target: 3.5, ...startUp };
+  yield { name: "Spawn to `tools/list`, over `node -e ''`", target: 2.5, ...startUp };
 
   world.commit();
   const { call, client } = await world.connect();
   const ours = Buffer.byteLength(JSON.stringify(await client.listTools()) + client.getInstructions());
   yield { name: 'The tool list and instructions, over 8.5 kB', target: 1, ours, base: 8500, unit: 'bytes' };
 
-  const timeCalls = (agent, count) =>
-    timeMs(() => Promise.all(Array.from({ length: count }, async () => must(await call(agent), (r) => r.success))));
+  const timeCalls = (agent, count, given = {}) =>
+    timeMs(() =>
+      Promise.all(Array.from({ length: count }, async () => must(await call(agent, given), (r) => r.success))),
+    );
   const denied = await compare(
     11,
     () => timeCalls('codex', 1),
     () => timeBareCli(world, 'codex', denying(world)),
   );
   yield { name: 'A `codex` call, over the bare CLI with a file denied', target: 1, ...denied };
-  for (const [agent, rounds, target] of [
-    ['codex', 15, 1.1],
-    ['gemini', 5, 0.75],
+  for (const [name, agent, given, rounds, target] of [
+    ['A `codex` call, over the bare CLI with nothing denied', 'codex', {}, 15, 1],
+    ['A read-only `coder` call, over the bare `claude`', 'coder', { sandbox: 'read-only' }, 11, 1.1],
+    ['A `gemini` call, over the bare CLI', 'gemini', {}, 5, 0.75],
   ]) {
     const times = await compare(
       rounds,
-      () => timeCalls(agent, 1),
+      () => timeCalls(agent, 1, given),
       () => timeBareCli(world, agent),
     );
-    yield { name: `A \`${agent}\` call, over the bare CLI`, target, ...times };
+    yield { name, target, ...times };
   }
 
   world.scripts.codex = () => ({ text: 'Hello.', delayMs: 3000 });

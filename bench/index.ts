@@ -1,11 +1,11 @@
 // Prints one table of ratios. `npm run bench -- NAME…` runs only those groups.
 import { cpus } from 'node:os';
 import { createWorld } from '../tests/support/world';
-import { agentRows } from './agents';
+import { agentRows, geminiRoundRows } from './agents';
 import { dependencyRows } from './dependencies';
 import { directRows } from './direct';
 import { leadRows } from './lead';
-import { parallelRows } from './parallel';
+import { largeTreeRows, parallelRows } from './parallel';
 import { peerRows } from './peer';
 import { snapshotRows } from './snapshot';
 import { storeRows } from './store';
@@ -13,9 +13,11 @@ import { storeRows } from './store';
 const GROUPS = {
   direct: directRows,
   agents: agentRows,
+  gemini: geminiRoundRows,
   snapshot: snapshotRows,
   dependencies: dependencyRows,
   parallel: parallelRows,
+  large: largeTreeRows,
   store: storeRows,
   peer: peerRows,
   lead: leadRows,
