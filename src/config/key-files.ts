@@ -36,7 +36,7 @@ export function privatePaths(): string[] {
 function keyPaths(env: NodeJS.ProcessEnv): string[] {
   const within = (folder: string, ...names: string[]): string[] => names.map((name) => join(folder, name));
   return [
-    ...within(userHome(env), '.ssh', '.aws/credentials', '.git-credentials', '.netrc'),
+    ...within(userHome(env), '.ssh', '.aws/credentials', '.git-credentials', '.netrc', 'Library/Keychains'),
     ...within(claudeHome(env), '.credentials.json', 'settings.json', 'backups'),
     claudeStateFile(env),
     `${claudeStateFile(env)}.backup`,

@@ -80,6 +80,7 @@ test('a call goes through the shim with its arguments intact, is verified by cmd
     [reply.error, reply.verify],
     [undefined, { passed: true, exit_code: 0, rounds: 0, output: 'written' }],
   );
+  assert.match(reply.warnings.join(), /under \[windows\]/);
   assert.ok(reply.result.includes('"--model=%PATH% & 模型"'));
   assert.equal(JSON.parse(cli('status', '--json').stdout).runs[0].run, reply.run);
 });

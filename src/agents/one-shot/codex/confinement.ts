@@ -54,6 +54,12 @@ export function confinement(
   ];
 }
 
+/** Without its Windows sandbox, Codex turns `workspace-write` into `read-only`, and still ends as a success. */
+export function confinementWarnings({ sandbox }: Invocation, { hasWindowsSandbox }: UserConfig): string[] {
+  if (process.platform !== 'win32' || sandbox !== 'workspace-write' || hasWindowsSandbox) return [];
+  return ['Codex may have been unable to write. Set sandbox = "elevated" under [windows] in ~/.codex/config.toml.'];
+}
+
 const MOUNT_POINTS = ['.git', '.agents', '.aws', '.codex'];
 
 /**

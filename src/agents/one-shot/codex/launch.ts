@@ -4,7 +4,7 @@ import { dirname, extname, join } from 'node:path';
 import type { Command, Environment } from '../../../process/windows';
 import type { Invocation, Launch, LaunchContext } from '../adapter';
 import { missingConventions } from '../conventions';
-import { confinement, safeMounts } from './confinement';
+import { confinement, confinementWarnings, safeMounts } from './confinement';
 import { inlineToml } from './inline-toml';
 import { LOG_FILTER } from './log';
 import { disableMcpServers, readUserConfig } from './user-config';
@@ -56,7 +56,7 @@ export function launchCodex(request: Invocation, context: LaunchContext): Launch
     ],
     env: { ...env, ...mounts.env, RUST_LOG: `${env.RUST_LOG || 'error'},${LOG_FILTER}`, NO_COLOR: '1' },
     input: request.sessionId ? request.prompt : rules.text + request.prompt,
-    warnings: rules.warnings,
+    warnings: [...rules.warnings, ...confinementWarnings(request, userConfig)],
     folders: mounts.folders,
     files: Object.fromEntries(
       images.filter(({ path, passed }) => path !== passed).map(({ path, passed }) => [passed, { copyOf: path }]),

@@ -12,6 +12,7 @@ import { inlineToml } from './inline-toml';
 const fileSchema = z.object({
   mcp_servers: z.record(z.string(), z.object({ url: z.string().optional() })).catch({}),
   project_doc_fallback_filenames: z.array(z.string()).optional().catch(undefined),
+  windows: z.object({ sandbox: z.string() }).optional().catch(undefined),
   sandbox_workspace_write: z.object({ network_access: z.boolean() }).optional().catch(undefined),
 });
 
@@ -20,6 +21,7 @@ export interface UserConfig {
   servers: Map<string, { url?: string }>;
   fallbackRules: string[];
   opensNetwork: boolean;
+  hasWindowsSandbox: boolean;
 }
 
 const profileFile = (profile: string, env: Environment): string => join(codexHome(env), profile + CODEX_PROFILE_SUFFIX);
@@ -37,6 +39,7 @@ export function readUserConfig({ cwd, profile }: Invocation, env: Environment): 
   return {
     servers: new Map([...ofProject, ...ofUser].flatMap(({ mcp_servers }) => Object.entries(mcp_servers))),
     fallbackRules: ofUser.map((file) => file.project_doc_fallback_filenames).findLast(Boolean) ?? [],
+    hasWindowsSandbox: ofUser.some((file) => file.windows),
     opensNetwork: ofUser.map((file) => file.sandbox_workspace_write).findLast(Boolean)?.network_access ?? false,
   };
 }
