@@ -92,6 +92,12 @@ test('a verify that is written for sh is blamed, and spends no fix round', async
   assert.match(reply.error, /cannot start/);
 });
 
+test('a verify that exits with 1 fails, after its fix round', async (t) => {
+  const call = await newMachine(t).connect();
+  const reply = await call('codex', { PROMPT: 'Go.', sandbox: 'workspace-write', verify: 'exit 1', max_fix_rounds: 1 });
+  assert.deepEqual([reply.error_kind, reply.verify.exit_code, reply.verify.rounds], ['verify_failed', 1, 1]);
+});
+
 test('a cancel ends the agent and its child', async (t) => {
   const { connect, project } = newMachine(t);
   const stop = new AbortController();
