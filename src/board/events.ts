@@ -1,9 +1,9 @@
-import { LANDINGS } from '../base/vocabulary';
 // The log's vocabulary. Stored events must stay readable: add types and optional fields, and never change one.
 
 import * as z from 'zod';
 import type { Cause } from '../base/causes';
 import type { Failure } from '../base/failure';
+import { LANDINGS } from '../base/vocabulary';
 import { findingSchema, handoffSchema, positionSchema, summarySchema } from './answers';
 import {
   changedFileSchema,

@@ -1,9 +1,8 @@
-import type { Review } from './events';
 // The state that folding a run's events gives.
 
 import type { Failure } from '../base/failure';
 import type { Handoff, Position } from './answers';
-import type { Block, EventOf, Message, Output, Party, Plan, State, Step } from './events';
+import type { Block, EventOf, Message, Output, Party, Plan, Review, State, Step } from './events';
 import type { ChangedFile, Diagnosis, Edit, Omission, Span, Usage, VerifyResult } from './evidence';
 import type { Caps, RunSpec, TaskSpec } from './spec';
 

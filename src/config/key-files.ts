@@ -1,4 +1,3 @@
-import { opencodeData, qwenHome } from './cli-homes';
 // Whatever the coder reads goes to its backend, and a snapshot can be pushed, so the user's keys must stay out of both.
 
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
@@ -10,6 +9,8 @@ import {
   codexHome,
   geminiHome,
   opencodeConfigFiles,
+  opencodeData,
+  qwenHome,
   userHome,
 } from './cli-homes';
 import { backupDir, configFile, stateDir, trustedDir } from './paths';

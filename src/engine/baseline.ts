@@ -1,4 +1,3 @@
-import { inTrialFolder } from './trial-folder';
 // Once a `verify` has failed: did it fail before the work, too?
 
 import { abortFailure, FailureError } from '../base/failure';
@@ -8,6 +7,7 @@ import { listLacking } from '../workspace/isolated/equip';
 import { cwdIn } from './places';
 import type { StepContext } from './steps/context';
 import { symptomOf } from './symptom';
+import { inTrialFolder } from './trial-folder';
 import { placeForVerify, runVerify } from './verify-command';
 
 export interface FailedVerify {

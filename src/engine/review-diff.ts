@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 // The diff that a reviewer is shown.
+import { existsSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { FailureError } from '../base/failure';
 import { listIndex } from '../workspace/candidates';

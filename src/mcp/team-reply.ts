@@ -18,35 +18,28 @@ const SQUEEZES = [
 ];
 const HISTORY_CHARS = 2000;
 
+const OUTLINE_FIELDS = new Set<string>([
+  'task_id',
+  'state',
+  'next_actor',
+  'passed',
+  'waiting_until',
+  'worker',
+  'verdict',
+  'weakened_checks',
+  'not_landed',
+  'kept_at',
+] satisfies (keyof TaskView)[]);
+
+const outline = (task: Partial<TaskView>): Partial<TaskView> =>
+  Object.fromEntries(Object.entries(task).filter(([name]) => OUTLINE_FIELDS.has(name)));
+
 /** The run, within a reply's size. What needs the lead is cut last, and a file then has the whole. */
 export function runReply(view: BriefView, history?: Entry[]): Reply {
   const whole = { success: true, ...view, history: history?.map(brief) };
   if (fits(whole)) return whole;
   const details_file = saveRunFile(view.run, 'details.json', JSON.stringify({ ...whole, history }, undefined, 1));
   const isUrgent = ({ state }: Partial<TaskView>): boolean => state === 'BLOCKED' || state === 'PLAN_CHANGE';
-  const outline = ({
-    task_id,
-    state,
-    next_actor,
-    passed,
-    waiting_until,
-    worker,
-    verdict,
-    weakened_checks,
-    not_landed,
-    kept_at,
-  }: Partial<TaskView>): Partial<TaskView> => ({
-    task_id,
-    state,
-    next_actor,
-    passed,
-    waiting_until,
-    worker,
-    verdict,
-    weakened_checks,
-    not_landed,
-    kept_at,
-  });
   const { tasks: all = [] } = view;
   const tasks = all.length === 1 ? all : all.map((task) => (isUrgent(task) ? task : outline(task)));
 

@@ -1,10 +1,9 @@
-import { LANDINGS } from '../base/vocabulary';
 // What a lead may ask, from a tool, a command or the dashboard.
 
 import * as z from 'zod';
 import { boundedList } from '../base/bounded';
 import { FailureError } from '../base/failure';
-import { INTENTS, LANGUAGES, LEAD_ACTIONS, TEAM_MODES } from '../base/vocabulary';
+import { INTENTS, LANDINGS, LANGUAGES, LEAD_ACTIONS, TEAM_MODES } from '../base/vocabulary';
 import { ACTORS } from '../board/events';
 import { MAX_TEXT_CHARS, planSchema, taskName } from '../board/plan';
 

@@ -1,8 +1,8 @@
-import type { Review } from '../board/events';
 // What a task's agents said, for the lead. The last round of a task often speaks only of its last fix.
 
 import { cutMiddle, shorten } from '../base/text';
 import type { Handoff } from '../board/answers';
+import type { Review } from '../board/events';
 import { type Task, unseenRounds } from '../board/run';
 
 const SUMMARY_CHARS = 500;

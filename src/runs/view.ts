@@ -1,11 +1,10 @@
-import type { Review } from '../board/events';
 // A run as the lead reads it: the current state only.
 
 import { causeDetail, isoTime, treatmentOf } from '../base/causes';
 import { describeFailure } from '../base/failure';
 import type { LeadAction } from '../base/vocabulary';
 import type { Handoff } from '../board/answers';
-import type { Party, State } from '../board/events';
+import type { Party, Review, State } from '../board/events';
 import type { ChangedFile, Usage, VerifyResult } from '../board/evidence';
 import { briefVerify, type Omission } from '../board/evidence';
 import { evidenceOf, fixRoundsOf, hasPassed, hasWritten, type Run, type Task, tasksOf } from '../board/run';

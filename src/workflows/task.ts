@@ -1,8 +1,8 @@
-import { describeFindings } from '../board/findings';
 // The life of one task, which every mode shares.
 
 import type { BoardEvent, Message, Step } from '../board/events';
 import { describeVerify } from '../board/evidence';
+import { describeFindings } from '../board/findings';
 import type { Run, Task } from '../board/run';
 import { evidenceOf, hasPassed } from '../board/run';
 import { outOfScope } from '../board/scope';

@@ -1,3 +1,5 @@
+// Gemini CLI takes seconds to start. Where fix rounds may follow, it runs in its ACP mode, under the same policy and
+// flags as a headless turn, and stays warm.
 import { existsSync } from 'node:fs';
 import type { Failure } from '../../base/failure';
 import { isFailure } from '../../base/failure';
@@ -9,8 +11,6 @@ import { BARE_SURROUNDINGS } from '../agent';
 import { inheritedEnvironment } from '../environment';
 import type { AgentEvent } from '../events';
 import { locateCli } from '../one-shot/agent';
-// Gemini CLI takes seconds to start. Where fix rounds may follow, it runs in its ACP mode, under the same policy and
-// flags as a headless turn, and stays warm.
 import { gemini as adapter } from '../one-shot/gemini';
 import { guardEnvFiles } from '../one-shot/gemini/env-files';
 import { launchGemini, SYSTEM_DIR } from '../one-shot/gemini/launch';
