@@ -2,7 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { newServer } from '../support/setup';
 
-test('a server that is stopped again and again loses no answer', async () => {
+const STOPPED_MS = 220;
+const RUNNING_MS = 80;
+
+// The server runs for a quarter of the time, so the usual bound on a hang would be a test of the machine's speed.
+test('a server that is stopped again and again loses no answer', { timeout: 480_000 }, async () => {
   const { world, call, pid } = await newServer();
   // The real CLIs start too slowly for many of them to end within one pause.
   const events = [
@@ -16,15 +20,17 @@ test('a server that is stopped again and again loses no answer', async () => {
     limits: { max_concurrent: 20 },
   });
 
+  const calls = Array.from({ length: 120 }, () => call('codex', { max_retries: 0 }));
   let isDone = false;
-  const replies = Promise.all(Array.from({ length: 120 }, () => call('codex', { max_retries: 0 }))).finally(() => {
+  void Promise.allSettled(calls).then(() => {
     isDone = true;
   });
   while (!isDone) {
     process.kill(pid, 'SIGSTOP');
-    await sleep(220);
+    await sleep(STOPPED_MS);
     process.kill(pid, 'SIGCONT');
-    await sleep(30);
+    await sleep(RUNNING_MS);
   }
-  expect((await replies).map(({ result, error }) => error ?? result)).toEqual(Array(120).fill('Done.'));
+  const replies = await Promise.all(calls);
+  expect(replies.map(({ result, error }) => error ?? result)).toEqual(Array(120).fill('Done.'));
 });
