@@ -117,7 +117,7 @@ export function viewOf(run: Run, status: Status): RunView {
       cost_usd: spent.pricedTurns > 0 ? Number(spent.costUsd.toFixed(6)) : undefined,
       unpriced_turns: (spent.pricedTurns > 0 && spent.unpricedTurns) || undefined,
     },
-    warnings: orNothing(run.warnings),
+    warnings: orNothing([...run.warnings, ...emptyPassWarnings(run)]),
     next: nextFor(run, status),
   };
 }
@@ -126,6 +126,14 @@ function reasonOf({ failure, closed, closeReason, verify, hasDrifted }: Run): st
   if (failure && failure.kind !== 'cancelled') return describeFailure(failure);
   if (closed || !hasDrifted || verify?.passed !== false) return closeReason;
   return "verify fails with the user's later changes, so the run was not accepted. Mend that and approve again, or approve with force.";
+}
+
+/** With no reviewer, nothing else stops a worker that says it is done after its edit failed. */
+function emptyPassWarnings(run: Run): string[] {
+  const ids = tasksOf(run)
+    .filter((task) => hasPassed(task) && writes(task.spec) && task.changedFiles?.length === 0)
+    .map(({ spec }) => spec.id);
+  return ids.length > 0 ? [`Passed without changing a file, so the work may not be done: ${ids.join(', ')}.`] : [];
 }
 
 /** The merged work where it did not land, or else the folders that hold what could not. */

@@ -133,6 +133,14 @@ test('a worker can ask for a change of plan', async () => {
   expect((await act(run, 'answer', { text: 'Yes.' })).tasks[0].passed).toBe(true);
 });
 
+test('a pass that changed nothing has a warning, until a revision does the work', async () => {
+  const { world, start, act } = await newTeam();
+  world.scripts.coder = inOrder(handoff(), write('a'), handoff());
+  const { run, warnings } = await start({ reviewer: 'none', verify: 'true' });
+  expect(warnings).toEqual(['Passed without changing a file, so the work may not be done: main.']);
+  expect(await act(run, 'revise', { text: 'Write it.' })).not.toHaveProperty('warnings');
+});
+
 test('a malformed hand-off gets one read-only repair turn, and then blocks', async () => {
   const { world, start } = await newTeam();
   world.scripts.coder = inOrder(write('a'), 'All done!', write('in the repair'), handoff());
