@@ -4,7 +4,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 export interface ProcessInfo {
   pid: number;
   parent: number;
-  group: number;
+  /** The pid that leads its session. macOS does not tell, so there it is that of its group. */
+  leader: number;
   /** Orders processes by age and tells a process from a later one with its pid. The unit depends on the system. */
   started: number;
 }
@@ -21,9 +22,9 @@ export function findProcess(pid: number): ProcessInfo | undefined {
   if (!IS_LINUX) return runPs(['-p', String(pid)])[0];
   const stat = readProcFile(pid, 'stat');
   // The name in parentheses may itself hold spaces and parentheses.
-  const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const [state, parent, _group, session, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   if (!state || state === 'Z') return undefined;
-  return { pid, parent: Number(parent), group: Number(group), started: Number(rest[16]) };
+  return { pid, parent: Number(parent), leader: Number(session), started: Number(rest[15]) };
 }
 
 /** Whether a process was started with `NAME=value`. Only Linux tells. */
@@ -41,7 +42,7 @@ export function runPs(selection: string[]): ProcessInfo[] {
   return (stdout ?? '').split('\n').flatMap((line) => {
     const [pid, parent, group, state, ...date] = line.trim().split(/\s+/);
     if (!state || state.startsWith('Z')) return [];
-    return { pid: Number(pid), parent: Number(parent), group: Number(group), started: Date.parse(date.join(' ')) };
+    return { pid: Number(pid), parent: Number(parent), leader: Number(group), started: Date.parse(date.join(' ')) };
   });
 }
 

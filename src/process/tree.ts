@@ -59,7 +59,7 @@ function findMembers(root: TreeRoot, known: ProcessInfo[]): ProcessInfo[] {
   return selectTree(listProcesses(), root, known, (pid) => hasVariable(pid, mark));
 }
 
-/** The root's group, the marked, the already known, and the descendants of them all. Oldest first. */
+/** Those that the root leads, the marked, the already known, and the descendants of them all. Oldest first. */
 export function selectTree(
   table: ProcessInfo[],
   root: TreeRoot,
@@ -71,8 +71,8 @@ export function selectTree(
   const knownStarts = new Map(known.map(({ pid, started }) => [pid, started]));
   const members = new Set(
     younger.filter(
-      ({ pid, group, started }) =>
-        (group === root.pid && !pidReused) || knownStarts.get(pid) === started || isMarked(pid),
+      ({ pid, leader, started }) =>
+        (leader === root.pid && !pidReused) || knownStarts.get(pid) === started || isMarked(pid),
     ),
   );
   // A Set's iterator also visits what is added meanwhile.

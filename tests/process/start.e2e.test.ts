@@ -1,6 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { newServer } from '../support/setup';
+import { eventually, newServer, uniqueSleep } from '../support/setup';
+
+// As when Codex's sandbox is cancelled just as it starts.
+test('an orphan in a group of its own, with an empty environment, ends with its tree', async () => {
+  const { world, call } = await newServer();
+  const orphan = uniqueSleep();
+  const script = `#!/bin/bash\nset -m\n(env -i ${orphan.command} &)\nexec sleep 100\n`;
+  world.configure({ codex: { command: world.write(`${world.root}/forking`, script, 0o755) } });
+  const cancel = new AbortController();
+  const reply = call('codex', {}, { signal: cancel.signal });
+  await orphan.started();
+  cancel.abort();
+  await expect(reply).rejects.toThrow();
+  await eventually(() => expect(orphan.running()).toEqual([]));
+});
 
 const STOPPED_MS = 220;
 const RUNNING_MS = 80;

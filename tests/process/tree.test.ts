@@ -3,11 +3,11 @@ import { findProcess, runPs } from '../../src/process/table';
 import { selectTree } from '../../src/process/tree';
 
 const root = { pid: 10, started: 100, mark: 'm' };
-const row = (pid, parent, group, started) => ({ pid, parent, group, started });
+const row = (pid, parent, leader, started) => ({ pid, parent, leader, started });
 const select = (table, known = [], marked = []) =>
   selectTree(table, root, known, (pid) => marked.includes(pid)).map(({ pid }) => pid);
 
-test('takes the group, descendants in other groups, and marked orphans, and nobody else', () => {
+test('takes the session, descendants in other sessions, and marked orphans, and nobody else', () => {
   const table = [
     row(5, 1, 5, 50),
     row(10, 5, 10, 100),
@@ -26,6 +26,7 @@ test('never takes a process that only reuses a pid', () => {
 
 test.runIf(process.platform === 'linux')('ps, which macOS relies on, agrees with /proc', () => {
   const [found] = runPs(['-p', String(process.pid)]);
-  expect({ ...found, started: 0 }).toEqual({ ...findProcess(process.pid), started: 0 });
+  const { pid, parent } = findProcess(process.pid);
+  expect(found).toMatchObject({ pid, parent });
   expect(found.started).toBeLessThanOrEqual(Date.now());
 });
