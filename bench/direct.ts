@@ -89,7 +89,7 @@ export async function* directRows(world): AsyncGenerator<Row> {
   yield { name: 'A `codex` call, over the bare CLI with a file denied', target: 1, ...denied };
   for (const [name, agent, given, rounds, target] of [
     ['A `codex` call, over the bare CLI with nothing denied', 'codex', {}, 15, 1],
-    ['A read-only `coder` call, over the bare `claude`', 'coder', { sandbox: 'read-only' }, 11, 1.1],
+    ['A read-only `coder` call, over the bare `claude`', 'coder', { sandbox: 'read-only' }, 31, 1.1],
     ['A `gemini` call, over the bare CLI', 'gemini', {}, 5, 0.75],
   ]) {
     const times = await compare(

@@ -48,7 +48,8 @@ export function runPs(selection: string[]): ProcessInfo[] {
 
 function readProcFile(pid: number, name: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    // Node reads this encoding in one native call, and every turn's end reads a file for each process.
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {
     return ''; // It has just ended, or belongs to another user.
   }
