@@ -34,7 +34,7 @@ export async function* snapshotRows(world): AsyncGenerator<Row> {
     const times = await compare(11, afterAnEdit(fresh().snapshot), afterAnEdit(status));
     yield { name: `A snapshot of ${size} files, over \`git status\``, target: 3, ...times };
     if (files < 50_000) continue;
-    yield { name: `The first snapshot of ${size} files, with every object loose`, ...(await first()) };
+    yield { name: `The first snapshot of ${size} files, with every object loose`, target: 5, ...(await first()) };
     world.git('repack', '-adq');
     yield { name: 'The same with the objects packed, as in a clone', target: 5, ...(await first()) };
   }
