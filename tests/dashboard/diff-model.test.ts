@@ -11,7 +11,7 @@ test.each([
   ['./x.ts', 'x.ts'],
   ['lib\\x.ts', 'lib/x.ts'],
   ['b/lib/x.ts:1', 'lib/x.ts'],
-  ['/work/project/lib/x.ts', 'lib/x.ts'],
+  ['/srv/project/lib/x.ts', 'lib/x.ts'],
   ['y.ts', 'app/y.ts'],
   ['z.ts', 'lib/z.ts'],
   ['other/x.ts', undefined],

@@ -52,7 +52,8 @@ test('a coder that is half set up is an error, not a reason for Codex to work', 
 test('where it has no token, a warning says that Codex works', async () => {
   const { world, start } = await newWork();
   world.write(join(world.state, 'config.toml'), '[coder]\nmodel = "glm-4.7"\n');
-  expect((await start()).warnings).toEqual([expect.stringMatching(/coder has no api_token/)]);
+  const { warnings } = await start({ goal: order('echo two > a.txt') });
+  expect(warnings).toEqual([expect.stringMatching(/coder has no api_token/)]);
 });
 
 test('no warning is dropped in silence', async () => {
