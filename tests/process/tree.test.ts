@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
 import { findProcess, runPs } from '../../src/process/table';
 import { selectTree } from '../../src/process/tree';
 
@@ -24,9 +26,13 @@ test('never takes a process that only reuses a pid', () => {
   expect(select([row(12, 1, 12, 102)], [row(12, 10, 12, 102)])).toEqual([12]);
 });
 
-test.runIf(process.platform === 'linux')('ps, which macOS relies on, agrees with /proc', () => {
-  const [found] = runPs(['-p', String(process.pid)]);
-  const { pid, parent } = findProcess(process.pid);
-  expect(found).toMatchObject({ pid, parent });
+test.runIf(process.platform === 'linux')('ps, which macOS relies on, agrees with /proc', async () => {
+  // As with an agent, the shell leads both the group and the session. The subshell makes it differ from the parent.
+  const shell = spawn('/bin/sh', ['-c', '(sleep 60 & echo $!; wait); :'], { detached: true });
+  onTestFinished(() => void process.kill(-shell.pid));
+  const pid = Number(await once(shell.stdout, 'data'));
+  const [found] = runPs(['-p', String(pid)]);
+  expect({ ...found, started: 0 }).toEqual({ ...findProcess(pid), started: 0 });
+  expect(found.leader).toBe(shell.pid);
   expect(found.started).toBeLessThanOrEqual(Date.now());
 });
