@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { processesWith } from '../../tests/support/processes';
+import { childrenOf, processesWith } from '../../tests/support/processes';
 import { shell } from '../../tests/support/scripts';
-import { childrenOf, descriptorCount, type Load, memoryMb } from './probes';
+import { descriptorCount, type Load, memoryMb } from './probes';
 
 const AT_ONCE = 6;
 const STRAY = `sleep 90.${process.pid}`;

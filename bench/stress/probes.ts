@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { listProcesses } from '../../src/process/table';
 
 export function memoryMb(pid: number, field: 'VmRSS' | 'VmHWM' = 'VmRSS'): number {
   return Math.round(
@@ -8,7 +7,6 @@ export function memoryMb(pid: number, field: 'VmRSS' | 'VmHWM' = 'VmRSS'): numbe
 }
 
 export const descriptorCount = (pid: number): number => readdirSync(`/proc/${pid}/fd`).length;
-export const childrenOf = (pid: number) => listProcesses().filter(({ parent }) => parent === pid);
 
 export interface Load {
   /** A tenth or less of the work, for CI. */

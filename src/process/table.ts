@@ -11,25 +11,81 @@ export interface ProcessInfo {
 }
 
 const IS_LINUX = process.platform === 'linux';
+/** A change of program takes under a millisecond, unless the machine is too busy to run it. */
+const EXEC_PATIENCE_MS = 500;
+/** On a busy machine some process has always just begun. */
+const MAX_LOOKS = 20;
+/** The fields of /proc/PID/stat, as proc(5) numbers them. */
+const STAT = {
+  state: 3,
+  parent: 4,
+  session: 6,
+  started: 22,
+  memory: 23,
+  codeStart: 26,
+  environmentStart: 50,
+  environmentEnd: 51,
+};
 
-/** Every live process. Zombies are left out: they run nothing, and no signal removes them. */
-export function listProcesses(): ProcessInfo[] {
-  if (!IS_LINUX) return runPs(['-A']);
-  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && findProcess(Number(name))) || []);
+/**
+ * What `select` picks from the live processes. A daemon may fork and exit while the table is read, so finding nothing
+ * counts only once no process has begun meanwhile.
+ */
+export function searchProcesses(select: (table: ProcessInfo[]) => ProcessInfo[]): ProcessInfo[] {
+  if (!IS_LINUX) return select(runPs(['-A']));
+  const table = new Map<number, ProcessInfo | undefined>();
+  for (let look = 0; look < MAX_LOOKS; look++) {
+    const newPids = listPids().filter((pid) => !table.has(pid));
+    if (newPids.length === 0) break;
+    for (const pid of newPids) table.set(pid, findProcess(pid));
+    const found = select([...table.values()].filter((info) => info !== undefined));
+    if (found.length > 0) return found;
+  }
+  return [];
 }
 
+const listPids = (): number[] => readdirSync('/proc').map(Number).filter(Number.isInteger);
+
+/** A zombie is not found: it runs nothing, and no signal removes it. */
 export function findProcess(pid: number): ProcessInfo | undefined {
   if (!IS_LINUX) return runPs(['-p', String(pid)])[0];
-  const stat = readProcFile(pid, 'stat');
-  // The name in parentheses may itself hold spaces and parentheses.
-  const [state, parent, _group, session, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  if (!state || state === 'Z') return undefined;
-  return { pid, parent: Number(parent), leader: Number(session), started: Number(rest[15]) };
+  const field = readStat(pid);
+  if (!field(STAT.state) || field(STAT.state) === 'Z') return undefined;
+  return {
+    pid,
+    parent: Number(field(STAT.parent)),
+    leader: Number(field(STAT.session)),
+    started: Number(field(STAT.started)),
+  };
 }
 
 /** Whether a process was started with `NAME=value`. Only Linux tells. */
 export function hasVariable(pid: number, assignment: string): boolean {
-  return IS_LINUX && readProcFile(pid, 'environ').split('\0').includes(assignment);
+  return IS_LINUX && readEnvironment(pid).split('\0').includes(assignment);
+}
+
+/** It reads as empty while a process changes its program, as a daemon does just when its parent exits. */
+function readEnvironment(pid: number): string {
+  const deadline = performance.now() + EXEC_PATIENCE_MS;
+  let environment = readProcFile(pid, 'environ');
+  while (environment === '' && mayHaveEnvironment(pid) && performance.now() < deadline) {
+    environment = readProcFile(pid, 'environ');
+  }
+  return environment ?? '';
+}
+
+function mayHaveEnvironment(pid: number): boolean {
+  const field = readStat(pid);
+  const hasMemory = Number(field(STAT.memory)) > 0;
+  const isLoading = field(STAT.codeStart) === '0';
+  return hasMemory && (isLoading || field(STAT.environmentStart) !== field(STAT.environmentEnd));
+}
+
+function readStat(pid: number): (field: number) => string | undefined {
+  const stat = readProcFile(pid, 'stat') ?? '';
+  // The name in parentheses may itself hold spaces and parentheses.
+  const fromState = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return (field) => fromState[field - STAT.state];
 }
 
 export function runPs(selection: string[]): ProcessInfo[] {
@@ -46,11 +102,11 @@ export function runPs(selection: string[]): ProcessInfo[] {
   });
 }
 
-function readProcFile(pid: number, name: string): string {
+function readProcFile(pid: number, name: string): string | undefined {
   try {
     // Node reads this encoding in one native call, and every turn's end reads a file for each process.
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {
-    return ''; // It has just ended, or belongs to another user.
+    return undefined; // It has just ended, or belongs to another user.
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { capture } from './capture';
-import { findProcess, hasVariable, listProcesses, type ProcessInfo } from './table';
+import { findProcess, hasVariable, type ProcessInfo, searchProcesses } from './table';
 import { taskkillCommand } from './windows';
 
 /** Set on every process that we start. It finds descendants that lost their parent, and stops nested delegation. */
@@ -56,7 +56,7 @@ export function killTreeNow(root: TreeRoot): void {
 
 function findMembers(root: TreeRoot, known: ProcessInfo[]): ProcessInfo[] {
   const mark = `${MARK_VARIABLE}=${root.mark}`;
-  return selectTree(listProcesses(), root, known, (pid) => hasVariable(pid, mark));
+  return searchProcesses((table) => selectTree(table, root, known, (pid) => hasVariable(pid, mark)));
 }
 
 /** Those that the root leads, the marked, the already known, and the descendants of them all. Oldest first. */

@@ -1,13 +1,13 @@
 import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findProcess, listProcesses } from '../../src/process/table';
-import { processesWith } from '../support/processes';
+import { findProcess } from '../../src/process/table';
+import { childrenOf, processesWith } from '../support/processes';
 import { inOrder, shell } from '../support/scripts';
 import { eventually, fakeCli, newServer, uniqueSleep } from '../support/setup';
 import { AGENTS } from '../support/world';
 
-const workerOf = (serverPid) => listProcesses().find(({ parent }) => parent === serverPid);
+const workerOf = (serverPid) => childrenOf(serverPid)[0];
 /** Long enough for a CLI to start on a busy machine, which also counts as idle. */
 const IDLE_S = { coder: 4, codex: 4, gemini: 9 };
 
@@ -81,7 +81,7 @@ test.each(['SIGINT', 'SIGTERM', 'the end of stdin'])('%s stops every tree before
     call(agent, { sandbox: 'danger-full-access' }).catch(() => {});
   }
   await sleep.started(3);
-  const workers = listProcesses().filter(({ parent }) => parent === pid);
+  const workers = childrenOf(pid);
   if (how.startsWith('SIG')) process.kill(pid, how);
   else transport._process.stdin.end();
 

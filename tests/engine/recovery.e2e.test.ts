@@ -1,8 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { listProcesses } from '../../src/process/table';
-import { processesWith } from '../support/processes';
+import { childrenOf, processesWith } from '../support/processes';
 import { handoff, inOrder, shell, verdict } from '../support/scripts';
 import { eventually, uniqueSleep } from '../support/setup';
 import { held, newTeam, teamCalls } from '../support/team';
@@ -35,7 +34,7 @@ describe.each(['work', 'repair', 'verify', 'review'])('during %s', (step) => {
     const { run } = await start({ verify: stall.verify, wait_s: 0 });
     await stall.reached();
     const [supervisor] = supervisors();
-    const child = listProcesses().find(({ parent }) => parent === supervisor.pid);
+    const [child] = childrenOf(supervisor.pid);
     process.kill({ server: pid, supervisor: supervisor.pid, worker: child.pid }[victim], 'SIGKILL');
     if (victim === 'server') stall.release();
 

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { findProcess, runPs } from '../../src/process/table';
-import { selectTree } from '../../src/process/tree';
+import { findProcess, hasVariable, runPs } from '../../src/process/table';
+import { MARK_VARIABLE, selectTree, stopTree } from '../../src/process/tree';
+import { processesWith } from '../support/processes';
 
 const root = { pid: 10, started: 100, mark: 'm' };
 const row = (pid, parent, leader, started) => ({ pid, parent, leader, started });
@@ -35,4 +36,30 @@ test.runIf(process.platform === 'linux')('ps, which macOS relies on, agrees with
   expect({ ...found, started: 0 }).toEqual({ ...findProcess(pid), started: 0 });
   expect(found.leader).toBe(shell.pid);
   expect(found.started).toBeLessThanOrEqual(Date.now());
+});
+
+test.runIf(process.platform === 'linux')('a process is not lost from sight while it changes its program', () => {
+  const again = `exec /bin/sh -c "$0" "$0" restless-${process.pid}`;
+  const restless = spawn('/bin/sh', ['-c', again, again], { env: { [MARK_VARIABLE]: 'm' } });
+  onTestFinished(() => void restless.kill('SIGKILL'));
+  for (let look = 0; look < 2000; look++) expect(hasVariable(restless.pid, `${MARK_VARIABLE}=m`)).toBe(true);
+  expect(hasVariable(restless.pid, `${MARK_VARIABLE}=other`)).toBe(false);
+  for (let look = 0; look < 30; look++) expect(processesWith(`restless-${process.pid}`)).toHaveLength(1);
+});
+
+test.runIf(process.platform === 'linux')('a daemon that forks away as its tree is stopped ends with it', async () => {
+  const daemon = `sleep 30.${process.pid}`;
+  for (let round = 0; round < 100; round++) {
+    const mark = `${process.pid}-${round}`;
+    const env = { PATH: process.env.PATH, [MARK_VARIABLE]: mark };
+    const shell = spawn('/bin/sh', ['-c', `setsid -f sh -c '( ( (${daemon} &) &) &)'`], {
+      env,
+      detached: true,
+      stdio: 'ignore',
+    });
+    const { started } = findProcess(process.pid);
+    expect(await once(shell, 'exit')).toEqual([0, null]);
+    await stopTree({ pid: shell.pid, started, mark }, 'SIGTERM');
+  }
+  expect(processesWith(daemon)).toEqual([]);
 });
