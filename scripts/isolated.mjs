@@ -1,7 +1,8 @@
 // Runs a command with an empty environment and a throwaway HOME, so that no real key, login or setting is in reach.
 // It first builds the server.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { delimiter, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -22,4 +23,4 @@ process.on('SIGINT', () => {}); // The command gets it too; we stay to clean up.
 const npmSetting = (name) => spawnSync('npm', ['config', 'get', name], { encoding: 'utf8' }).stdout.trim();
 const npm = { npm_config_cache: npmSetting('cache'), npm_config_registry: npmSetting('registry') };
 process.exitCode = run(command, args, { env: { HOME: home, PATH: path, LANG: 'C.UTF-8', CCG_ISOLATED: '1', ...npm } });
-rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+await rm(home, { recursive: true, force: true, maxRetries: 3 });

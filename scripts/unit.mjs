@@ -1,6 +1,7 @@
 // Runs the tests that need no real CLI, no sandbox and no build, with a throwaway HOME and none of the user's keys.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -12,4 +13,4 @@ const { PATH, SystemRoot } = process.env;
 const env = { PATH, SystemRoot, HOME: home, USERPROFILE: home, TEMP: home, LANG: 'C.UTF-8', CCG_ISOLATED: '1' };
 const args = ['node_modules/vitest/vitest.mjs', 'run', '--exclude', '**/*.e2e.test.ts', ...process.argv.slice(2)];
 process.exitCode = spawnSync(process.execPath, args, { stdio: 'inherit', env }).status ?? 1;
-rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+await rm(home, { recursive: true, force: true, maxRetries: 3 });

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 
@@ -43,7 +44,8 @@ export function createFolders(path = process.env.PATH) {
       world.git('commit', '-qm', 'Start');
     },
 
-    remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
+    /** Not `rmSync`, whose retries do not look for files that came meanwhile. */
+    remove: () => rm(root, { recursive: true, force: true, maxRetries: 5 }),
   };
   return world;
 }

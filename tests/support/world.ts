@@ -21,17 +21,20 @@ export const AGENTS = ['coder', 'codex', 'gemini'];
 
 if (!process.env.CCG_ISOLATED) throw new Error('Run this through its npm script, which gives it a throwaway HOME.');
 
-/** Supervisors outlive the server on purpose, so they are found by the project in their command line. */
-async function stopSupervisors(project) {
-  const find = () => processesWith(`supervise ${project}`);
-  for (const { pid } of find()) {
+/** Supervisors and guardians outlive the server on purpose, so they are found by the project in their command line. */
+async function stopDetached(root) {
+  const supervisors = () => processesWith(`supervise ${root}/`);
+  const guardians = () => processesWith(`recover ${root}/`);
+  for (const { pid } of supervisors()) {
     try {
       process.kill(pid);
     } catch {
       // It has just finished.
     }
   }
-  for (let tries = 0; find().length > 0 && tries < 200; tries++) await sleep(50);
+  for (const find of [supervisors, guardians]) {
+    for (let tries = 0; find().length > 0 && tries < 200; tries++) await sleep(50);
+  }
 }
 
 export async function createWorld() {
@@ -109,8 +112,8 @@ export async function createWorld() {
     onClose: (close) => closers.unshift(close),
     async close() {
       for (const close of closers) await close();
-      await stopSupervisors(project);
-      folders.remove();
+      await stopDetached(root);
+      await folders.remove();
     },
   };
   world.configure();
